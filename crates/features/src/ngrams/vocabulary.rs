@@ -1,0 +1,174 @@
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::{Ngrams, TermCounts};
+use crate::{Error, SparseRows, Strings};
+
+/// The column of a term that has none.
+pub(crate) const ABSENT: u32 = u32::MAX;
+
+/// A fitted block of n-grams: the terms that have a column, and their weights.
+#[derive(Clone, Debug)]
+pub struct Vocabulary {
+    settings: Ngrams,
+    keys: Vec<u64>,
+    idf: Vec<f32>,
+    terms: Strings,
+    columns: HashMap<u64, u32>,
+    /// [`Ngrams::frequency`] of the small counts, to spare a logarithm an entry.
+    frequencies: [f32; 32],
+}
+
+/// Counts one text's terms by column.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    /// By column; all zero between texts.
+    counts: Vec<u16>,
+    distinct: Vec<u32>,
+}
+
+impl Vocabulary {
+    /// Rebuilds a vocabulary from what its accessors returned.
+    pub fn from_parts(
+        settings: Ngrams,
+        keys: Vec<u64>,
+        idf: Vec<f32>,
+        terms: Strings,
+    ) -> Result<Self, Error> {
+        settings.validate()?;
+        if idf.len() != keys.len() || !(terms.is_empty() || terms.len() == keys.len()) {
+            return Err(Error::Damaged("a vocabulary's arrays differ in length"));
+        }
+        if !keys.is_sorted_by(|a, b| a < b) || !idf.iter().all(|idf| (1.0..64.0).contains(idf)) {
+            return Err(Error::Damaged("a vocabulary holds impossible values"));
+        }
+        Ok(Self {
+            columns: keys.iter().copied().zip(0..).collect(),
+            frequencies: std::array::from_fn(|count| settings.frequency(count as u16)),
+            settings,
+            keys,
+            idf,
+            terms,
+        })
+    }
+
+    /// Fits on `rows`, and gives the column of each counted term.
+    pub(crate) fn fit(
+        settings: &Ngrams,
+        counts: &TermCounts,
+        rows: &[usize],
+    ) -> Result<(Self, Vec<u32>), Error> {
+        settings.validate()?;
+        if !counts.serves(settings) || rows.iter().any(|&row| row >= counts.rows()) {
+            return Err(Error::Mismatch("the counts are of other terms or rows"));
+        }
+        let frequencies = counts.document_frequencies(rows);
+        let allowed = settings.min_df.max(1)..=(settings.max_df * rows.len() as f64) as u32;
+        let mut kept: Vec<usize> = (0..frequencies.len())
+            .filter(|&term| allowed.contains(&frequencies[term]))
+            .collect();
+        if let Some(most) = settings.max_terms {
+            kept.sort_by_key(|&term| Reverse(frequencies[term]));
+            kept.truncate(most as usize);
+            kept.sort_unstable();
+        }
+
+        let mut columns = vec![ABSENT; frequencies.len()];
+        let mut terms = Strings::default();
+        for (&term, column) in kept.iter().zip(0..) {
+            columns[term] = column;
+            if let Some(spelling) = counts.spelling(term) {
+                terms.push(spelling);
+            }
+        }
+        let idf_of = |&term: &usize| {
+            if !settings.uses_idf() {
+                return 1.0;
+            }
+            1.0 + ((1 + rows.len()) as f32 / (1 + frequencies[term]) as f32).ln()
+        };
+        let keys = kept.iter().map(|&term| counts.keys[term]).collect();
+        let idf = kept.iter().map(idf_of).collect();
+        let vocabulary = Self::from_parts(settings.clone(), keys, idf, terms)?;
+        Ok((vocabulary, columns))
+    }
+
+    /// The settings that it was fitted with.
+    pub fn settings(&self) -> &Ngrams {
+        &self.settings
+    }
+
+    /// Each column's key, rising. With hashing, a key is a bucket.
+    pub fn keys(&self) -> &[u64] {
+        &self.keys
+    }
+
+    /// Each column's inverse document frequency; 1 where the weighting has none.
+    pub fn idf(&self) -> &[f32] {
+        &self.idf
+    }
+
+    /// Each column's term; empty with hashing.
+    pub fn terms(&self) -> &Strings {
+        &self.terms
+    }
+
+    /// How many columns it fills.
+    pub fn width(&self) -> usize {
+        self.keys.len()
+    }
+
+    #[inline]
+    pub(crate) fn column(&self, key: u64) -> u32 {
+        self.columns.get(&key).copied().unwrap_or(ABSENT)
+    }
+
+    /// Writes the block for a text whose terms, repeats and all, fall in `columns`. Entries keep
+    /// the order of first appearance.
+    pub(crate) fn write(&self, columns: &[u32], tally: &mut Tally, out: &mut SparseRows) {
+        let width = self.width();
+        let Tally { counts, distinct } = tally;
+        if counts.len() <= width {
+            counts.resize(width + 1, 0);
+        }
+        // Absent terms share a spare slot that never reads as new, so the loop has no branch.
+        counts[width] = 1;
+        distinct.resize(columns.len(), 0);
+        let mut found = 0;
+        for &column in columns {
+            let count = &mut counts[width.min(column as usize)];
+            distinct[found] = column;
+            found += usize::from(*count == 0);
+            *count = count.saturating_add(1);
+        }
+        counts[width] = 0;
+
+        let (start, first_column) = (out.values.len(), out.cursor);
+        out.columns
+            .extend(distinct[..found].iter().map(|column| first_column + column));
+        out.values.extend(distinct[..found].iter().map(|&column| {
+            let count = std::mem::take(&mut counts[column as usize]);
+            let frequency = self.frequencies.get(usize::from(count)).copied();
+            frequency.unwrap_or_else(|| self.settings.frequency(count)) * self.idf[column as usize]
+        }));
+        let values = &mut out.values[start..];
+        let mut factor = self.settings.scale;
+        if self.settings.normalize {
+            factor /= euclidean_length(values);
+        }
+        values.iter_mut().for_each(|value| *value *= factor);
+        out.cursor += width as u32;
+    }
+}
+
+fn euclidean_length(values: &[f32]) -> f32 {
+    // Separate sums let the compiler use vector instructions.
+    let (blocks, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for block in blocks {
+        sums = std::array::from_fn(|lane| sums[lane] + block[lane] * block[lane]);
+    }
+    let rest = rest.iter().map(|value| value * value);
+    sums.into_iter().chain(rest).sum::<f32>().sqrt()
+}

@@ -1,0 +1,204 @@
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::ngrams::{ABSENT, Tally, char_terms, word_terms};
+use crate::{
+    Documents, Error, Ngrams, SparseMatrix, SparseRows, TermCounts, Unit, Vocabulary, token_key,
+};
+
+/// Fitted blocks of n-grams, side by side.
+#[derive(Clone, Debug, Default)]
+pub struct Vectorizer {
+    blocks: Vec<Vocabulary>,
+}
+
+/// Working memory for a [`Vectorizer`]. Reuse one, and a text costs no allocation.
+#[derive(Clone, Debug, Default)]
+pub struct Scratch {
+    spelling: Spelling,
+    keys: Vec<u64>,
+    columns: Vec<u32>,
+    tally: Tally,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Spelling {
+    tokens: Vec<u64>,
+    chars: Vec<char>,
+}
+
+impl Spelling {
+    #[inline]
+    fn visit_terms<'a>(
+        &mut self,
+        settings: &Ngrams,
+        tokens: impl Iterator<Item = &'a str>,
+        mut visit: impl FnMut(u64, Range<usize>),
+    ) {
+        match settings.unit {
+            Unit::Word => {
+                self.tokens.clear();
+                self.tokens.extend(tokens.map(token_key));
+                word_terms(settings, &self.tokens, visit);
+            }
+            Unit::Char => tokens.enumerate().for_each(|(index, token)| {
+                let visit = |key, _: &[char]| visit(key, index..index + 1);
+                char_terms(settings, token, &mut self.chars, visit);
+            }),
+        }
+    }
+}
+
+impl Vectorizer {
+    /// Fits on every text and gives their matrix. For folds, see [`CountedVectorizer`].
+    pub fn fit(blocks: &[Ngrams], documents: &Documents) -> Result<(Self, SparseMatrix), Error> {
+        let counts = blocks.par_iter().map(|b| TermCounts::new(b, documents));
+        let counts = counts.collect::<Result<Vec<_>, _>>()?;
+        let rows: Vec<usize> = (0..documents.len()).collect();
+        let fitted = CountedVectorizer::fit(blocks.iter().zip(&counts), &rows)?;
+        let matrix = fitted.matrix(&rows, 0, |_, _| Ok::<(), Error>(()))?;
+        Ok((fitted.into_vectorizer(), matrix))
+    }
+
+    /// Joins vocabularies that were fitted or stored earlier.
+    pub fn from_blocks(blocks: Vec<Vocabulary>) -> Self {
+        Self { blocks }
+    }
+
+    /// The blocks, left to right.
+    pub fn blocks(&self) -> &[Vocabulary] {
+        &self.blocks
+    }
+
+    /// How many columns the blocks fill.
+    pub fn width(&self) -> usize {
+        self.blocks.iter().map(Vocabulary::width).sum()
+    }
+
+    /// The matrix of new texts.
+    pub fn transform(&self, documents: &Documents) -> Result<SparseMatrix, Error> {
+        let (mut scratch, mut rows) = (Scratch::default(), SparseRows::default());
+        for row in 0..documents.len() {
+            self.write(documents.tokens(row), &mut scratch, &mut rows);
+            rows.end_row();
+        }
+        rows.into_matrix(self.width())
+    }
+
+    /// Writes one text into the open row of `out`. Its columns are distinct but not sorted.
+    pub fn write<'a>(
+        &self,
+        tokens: impl Iterator<Item = &'a str> + Clone,
+        scratch: &mut Scratch,
+        out: &mut SparseRows,
+    ) {
+        let Scratch {
+            spelling,
+            keys,
+            columns,
+            tally,
+        } = scratch;
+        for block in &self.blocks {
+            // All keys come first, so that the look-ups' cache misses overlap.
+            keys.clear();
+            spelling.visit_terms(block.settings(), tokens.clone(), |key, _| keys.push(key));
+            columns.clear();
+            columns.extend(keys.iter().map(|&key| block.column(key)));
+            block.write(columns, tally, out);
+        }
+    }
+
+    /// Visits every occurrence of a known term, with its column and the tokens that it covers.
+    pub fn visit_occurrences<'a>(
+        &self,
+        tokens: impl Iterator<Item = &'a str> + Clone,
+        scratch: &mut Scratch,
+        mut visit: impl FnMut(&Ngrams, u32, Range<usize>),
+    ) {
+        let mut first_column = 0;
+        for block in &self.blocks {
+            let settings = block.settings();
+            let visit_known = |key, covered| match block.column(key) {
+                ABSENT => {}
+                column => visit(settings, first_column + column, covered),
+            };
+            scratch
+                .spelling
+                .visit_terms(settings, tokens.clone(), visit_known);
+            first_column += block.width() as u32;
+        }
+    }
+
+    /// The term in a column and what it is made of; `None` if it is hashed or past the end.
+    pub fn term(&self, mut column: usize) -> Option<(Unit, &str)> {
+        for block in &self.blocks {
+            if column < block.width() {
+                return Some((block.settings().unit, block.terms().get(column)?));
+            }
+            column -= block.width();
+        }
+        None
+    }
+}
+
+/// A [`Vectorizer`] fitted on some rows of a counted corpus, which weights that corpus's rows
+/// without reading their tokens again.
+#[derive(Debug)]
+pub struct CountedVectorizer<'a> {
+    vectorizer: Vectorizer,
+    /// For each block, its counts and the column of each counted term.
+    sources: Vec<(&'a TermCounts, Vec<u32>)>,
+}
+
+impl<'a> CountedVectorizer<'a> {
+    /// Fits each block on `rows` alone.
+    pub fn fit<'s>(
+        blocks: impl IntoIterator<Item = (&'s Ngrams, &'a TermCounts)>,
+        rows: &[usize],
+    ) -> Result<Self, Error> {
+        let blocks: Vec<_> = blocks.into_iter().collect();
+        let fitted = blocks.into_par_iter().map(|(settings, counts)| {
+            let (vocabulary, columns) = Vocabulary::fit(settings, counts, rows)?;
+            Ok((vocabulary, (counts, columns)))
+        });
+        let (blocks, sources) = fitted.collect::<Result<_, Error>>()?;
+        Ok(Self {
+            vectorizer: Vectorizer { blocks },
+            sources,
+        })
+    }
+
+    /// The matrix of `rows`. After a row's n-grams, `append` adds `extra_width` more columns.
+    pub fn matrix<E: From<Error>>(
+        &self,
+        rows: &[usize],
+        extra_width: usize,
+        mut append: impl FnMut(usize, &mut SparseRows) -> Result<(), E>,
+    ) -> Result<SparseMatrix, E> {
+        let mut most_entries = rows.len() * extra_width;
+        for (counts, _) in &self.sources {
+            if rows.iter().any(|&row| row >= counts.rows()) {
+                return Err(Error::Mismatch("a row is past the end of the counts").into());
+            }
+            most_entries += rows.iter().map(|&row| counts.row(row).len()).sum::<usize>();
+        }
+        let mut out = SparseRows::with_capacity(most_entries);
+        let (mut columns, mut tally) = (Vec::new(), Tally::default());
+        for &row in rows {
+            for (block, (counts, column_of)) in self.vectorizer.blocks.iter().zip(&self.sources) {
+                columns.clear();
+                columns.extend(counts.row(row).iter().map(|&term| column_of[term as usize]));
+                block.write(&columns, &mut tally, &mut out);
+            }
+            append(row, &mut out)?;
+            out.end_row();
+        }
+        Ok(out.into_matrix(self.vectorizer.width() + extra_width)?)
+    }
+
+    /// The vectorizer, which no longer needs the counts.
+    pub fn into_vectorizer(self) -> Vectorizer {
+        self.vectorizer
+    }
+}
