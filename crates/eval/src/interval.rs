@@ -47,13 +47,18 @@ impl Interval {
         }
     }
 
-    /// The middle 95% of bootstrap `scores` that were drawn from `groups` groups.
-    fn of_replicates(scores: impl Iterator<Item = f64>, groups: usize) -> Option<Self> {
+    /// The middle 95% of bootstrap `scores`, drawn from `groups` groups that scored `observed`.
+    fn of_replicates(
+        scores: impl Iterator<Item = f64>,
+        observed: f64,
+        groups: usize,
+    ) -> Option<Self> {
         let mut scores: Vec<f64> = scores.collect();
         scores.sort_unstable_by(f64::total_cmp);
         let tail = scores.len() / 40;
-        let low = *scores.get(tail)?;
-        let high = scores[scores.len() - 1 - tail];
+        // Many tiny classes, which drop out of replicates, can shift an average past the score.
+        let low = scores.get(tail)?.min(observed);
+        let high = scores[scores.len() - 1 - tail].max(observed);
         // Resampling sees no variation in these cases, which is not the same as certainty.
         let blind = groups == 1 || low == 1.0 || high == 0.0;
         Some(if blind {
@@ -99,6 +104,7 @@ impl Intervals {
         let mut rng = Rng::with_seed(seed);
         let bundles = Bundles::new(classes.len(), truth, predicted, &groups, &mut rng);
         let polar = polar_classes(classes);
+        let observed = Headline::new(&bundles.sum(&vec![1; bundles.count]), polar);
         let seeds: Vec<u64> = (0..REPLICATES).map(|_| rng.u64(..)).collect();
         let replicates: Vec<Headline> = seeds
             .into_par_iter()
@@ -106,7 +112,8 @@ impl Intervals {
             .collect();
 
         let interval = |score: fn(&Headline) -> Option<f64>| {
-            Interval::of_replicates(replicates.iter().filter_map(score), groups.count)
+            let scores = replicates.iter().filter_map(score);
+            Interval::of_replicates(scores, score(&observed)?, groups.count)
         };
         let unknown = Interval::wilson(0, 0);
         Ok(Self {
@@ -157,6 +164,11 @@ impl Bundles {
         for _ in 0..self.count {
             times[rng.usize(..self.count)] += 1;
         }
+        self.sum(&times)
+    }
+
+    /// The counts of each class, with each bundle taken the given number of times.
+    fn sum(&self, times: &[usize]) -> Vec<Tally> {
         let sum = |occurrences: &Vec<(usize, Tally)>| {
             occurrences
                 .iter()

@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use mashair_eval::{Interval, Intervals};
+use mashair_eval::{Interval, Intervals, Metrics};
 
 use crate::{assert_close, assert_near, names, on_threads};
 
@@ -108,4 +108,21 @@ fn threads_change_nothing() {
     let (truth, predicted) = sample(2000, &mut Rng::with_seed(4));
     let run = |threads| on_threads(threads, || bootstrap(&truth, &predicted, None));
     assert_eq!(run(1), run(3));
+}
+
+#[test]
+fn an_interval_contains_its_score_even_with_many_tiny_classes() {
+    let classes: Vec<String> = (0..110).map(|class| class.to_string()).collect();
+    // Ten large classes that are always right, and a hundred single rows that are unanswered.
+    let truth: Vec<u32> = (0..600)
+        .map(|row| if row < 100 { row + 10 } else { row % 10 })
+        .collect();
+    let predicted: Vec<_> = truth
+        .iter()
+        .map(|&class| (class < 10).then_some(class))
+        .collect();
+    let metrics = Metrics::new(&classes, &truth, &predicted).unwrap();
+    let found = Intervals::bootstrap(&classes, &truth, &predicted, None, 0).unwrap();
+    assert!(found.macro_f1.contains(metrics.macro_f1));
+    assert!(found.balanced_accuracy.contains(metrics.balanced_accuracy));
 }
