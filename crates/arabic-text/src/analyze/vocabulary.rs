@@ -1,0 +1,139 @@
+//! Every word list of an analyzer in one table, so that a token costs one look-up.
+
+use foldhash::HashMap;
+
+use super::{NEGATIVE_TOKEN, POSITIVE_TOKEN};
+use crate::lexicon::{self, Polarity};
+use crate::{AnalyzerConfig, Error, Normalizer, Stemmer};
+
+/// What the lists say about one token.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Roles {
+    pub stop: bool,
+    pub protected: bool,
+    pub negator: bool,
+    pub ends_scope: bool,
+    pub negation_lookalike: bool,
+    pub polarity: Option<&'static str>,
+    /// Normalised words with spaces between them.
+    pub replacement: Option<String>,
+}
+
+static NO_ROLES: Roles = Roles {
+    stop: false,
+    protected: false,
+    negator: false,
+    ends_scope: false,
+    negation_lookalike: false,
+    polarity: None,
+    replacement: None,
+};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Vocabulary {
+    roles: HashMap<Box<str>, Roles>,
+    /// Whether some token is replaced, in which case dropped kinds must be looked up too.
+    pub replaces: bool,
+}
+
+impl Vocabulary {
+    pub(super) fn new(config: &AnalyzerConfig, normalizer: &Normalizer) -> Result<Self, Error> {
+        let emoticons = config.emoticons.entries(lexicon::all_emoticons()).collect();
+        let mut builder = Builder {
+            normalizer,
+            emoticons,
+            roles: HashMap::default(),
+        };
+        if config.stop_words.remove {
+            builder.add("stop_words", config.stop_words.entries(), |r| r.stop = true)?;
+        }
+        if config.stemmer != Stemmer::None {
+            let words = config.protected_words.entries(lexicon::protected_words());
+            builder.add("protected_words", words, |r| r.protected = true)?;
+        }
+        let negation = &config.negation;
+        if negation.mark {
+            let words = negation.negators.entries(lexicon::negators());
+            builder.add("negation.negators", words, |r| r.negator = true)?;
+            let words = negation.scope_enders.entries(lexicon::scope_enders());
+            builder.add("negation.scope_enders", words, |r| r.ends_scope = true)?;
+            let words = negation.lookalikes.entries(lexicon::negation_lookalikes());
+            builder.add("negation.lookalikes", words, |r| {
+                r.negation_lookalike = true
+            })?;
+        }
+        let polarity = &config.polarity;
+        if polarity.replace {
+            let words = polarity
+                .positive
+                .entries(lexicon::polar(Polarity::Positive));
+            builder.add("polarity.positive", words, |r| {
+                r.polarity = Some(POSITIVE_TOKEN)
+            })?;
+            let words = polarity
+                .negative
+                .entries(lexicon::polar(Polarity::Negative));
+            builder.add("polarity.negative", words, |r| {
+                r.polarity = Some(NEGATIVE_TOKEN)
+            })?;
+        }
+        for (entry, replacement) in &config.replacements {
+            builder.add_replacement(entry, replacement)?;
+        }
+        let replaces = polarity.replace || !config.replacements.is_empty();
+        Ok(Self {
+            roles: builder.roles,
+            replaces,
+        })
+    }
+
+    #[inline]
+    pub(super) fn roles(&self, token: &str) -> &Roles {
+        self.roles.get(token).unwrap_or(&NO_ROLES)
+    }
+}
+
+struct Builder<'a> {
+    normalizer: &'a Normalizer,
+    emoticons: foldhash::HashSet<&'a str>,
+    roles: HashMap<Box<str>, Roles>,
+}
+
+impl Builder<'_> {
+    /// The roles of the token that `entry` would be in a text.
+    fn entry(&mut self, list: &'static str, entry: &str) -> Result<&mut Roles, Error> {
+        let normal = match self.emoticons.contains(entry) {
+            true => entry.into(),
+            false => self.normalizer.normalize(entry),
+        };
+        let token = normal.trim();
+        if token.contains(char::is_whitespace) {
+            return Err(Error::SeveralWords {
+                list,
+                entry: entry.to_owned(),
+            });
+        }
+        Ok(self.roles.entry(token.into()).or_default())
+    }
+
+    fn add<'w>(
+        &mut self,
+        list: &'static str,
+        mut entries: impl Iterator<Item = &'w str>,
+        assign: impl Fn(&mut Roles),
+    ) -> Result<(), Error> {
+        entries.try_for_each(|entry| self.entry(list, entry).map(&assign))
+    }
+
+    fn add_replacement(&mut self, entry: &str, replacement: &str) -> Result<(), Error> {
+        let normal = self.normalizer.normalize(replacement);
+        let words = normal.split_whitespace().collect::<Vec<_>>().join(" ");
+        let roles = self.entry("replacements", entry.trim())?;
+        if roles.replacement.get_or_insert_with(|| words.clone()) != &words {
+            return Err(Error::ConflictingReplacements {
+                entry: entry.to_owned(),
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! Merging the many spellings of a word into one.
+
+mod config;
+mod fold;
+mod plain;
+mod stretch;
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+pub use self::config::{Hamza, NormalizerConfig, Stretch, TehMarbuta, Yeh};
+use self::plain::PlainLetters;
+use crate::chars::{
+    ALEF, ALEF_MAKSURA, Class, HAMZA, HEH, LETTER_BYTES, TEH_MARBUTA, YEH, class, first_class,
+};
+use crate::lexicon;
+use crate::tokenize::{emoji, link};
+
+const ARTICLE: &str = "ال";
+
+/// Rewrites text so that the spellings of a word become one.
+///
+/// Spaces, punctuation and links stay. Emoji lose skin tones, gender signs and variation selectors.
+///
+/// ```
+/// let normalizer = arabic_text::Normalizer::default();
+/// assert_eq!(normalizer.normalize("أَهْلاً، ﺧﺪﻣﺔ راااائعة!"), "اهلا، خدمه رائعه!");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Normalizer {
+    config: NormalizerConfig,
+    plain: PlainLetters,
+    doubled: HashSet<String>,
+    /// Whether some step changes words that have no stretched letter.
+    shapes_every_word: bool,
+}
+
+impl Default for Normalizer {
+    fn default() -> Self {
+        Self::new(&NormalizerConfig::default())
+    }
+}
+
+impl Normalizer {
+    /// A normaliser that takes these steps.
+    pub fn new(config: &NormalizerConfig) -> Self {
+        let mut scratch = String::new();
+        let doubled = config
+            .doubled_words
+            .entries(lexicon::doubled_words())
+            .map(|word| {
+                let mut folded = String::new();
+                config.fold(word, &mut folded, &mut scratch);
+                folded
+            });
+        Self {
+            doubled: doubled.collect(),
+            plain: PlainLetters::new(config),
+            shapes_every_word: config.stretch == Stretch::Single
+                || config.yeh == Yeh::FinalDotless
+                || config.teh_marbuta == TehMarbuta::FinalHeh
+                || config.hamza == Hamza::Seat
+                || config.strip_article,
+            config: config.clone(),
+        }
+    }
+
+    pub(crate) fn config(&self) -> &NormalizerConfig {
+        &self.config
+    }
+
+    /// The normal form of `text`, borrowed if that is `text` itself.
+    pub fn normalize<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut out = String::with_capacity(text.len());
+        let mut scratch = String::new();
+        for chunk in text.split_inclusive(' ') {
+            let start = out.len();
+            match self.push_plain(chunk, &mut out, &mut scratch) {
+                Some(length) if matches!(&chunk[length..], "" | " ") => {
+                    out.push_str(&chunk[length..])
+                }
+                _ => {
+                    out.truncate(start);
+                    self.push_mixed(chunk, &mut out, &mut scratch);
+                }
+            }
+        }
+        if out == text {
+            Cow::Borrowed(text)
+        } else {
+            Cow::Owned(out)
+        }
+    }
+
+    /// Appends the normal form of text that may hold links and emoji, which the steps would break.
+    fn push_mixed(&self, text: &str, out: &mut String, scratch: &mut String) {
+        let (mut done, mut at) = (0, 0);
+        while let Some(c) = text[at..].chars().next() {
+            let rest = &text[at..];
+            let link = link::length(rest);
+            let Some(length) = link.or_else(|| emoji::length(rest)) else {
+                at += c.len_utf8();
+                continue;
+            };
+            self.push(&text[done..at], out, scratch);
+            if link.is_none() && self.config.remove_invisible {
+                emoji::push_plain(&rest[..length], out);
+            } else {
+                out.push_str(&rest[..length]);
+            }
+            at += length;
+            done = at;
+        }
+        self.push(&text[done..], out, scratch);
+    }
+
+    /// The fast path: if `text` starts with a word of everyday Arabic letters, appends its normal
+    /// form and returns the length that it had.
+    #[inline]
+    pub(crate) fn push_plain(
+        &self,
+        text: &str,
+        out: &mut String,
+        scratch: &mut String,
+    ) -> Option<usize> {
+        let start = out.len();
+        let (length, may_be_stretched) = self.plain.fold(text, out);
+        let rest = &text[length..];
+        let ends_here = rest.starts_with(' ') || {
+            let next = first_class(rest);
+            next != Class::Arabic && !next.is_attached()
+        };
+        if !ends_here || out.len() == start {
+            out.truncate(start);
+            return None;
+        }
+        if may_be_stretched || self.shapes_every_word {
+            self.shape(out, start, scratch);
+        }
+        Some(length)
+    }
+
+    /// The general path: appends the normal form of text that holds no link or emoji.
+    pub(crate) fn push(&self, text: &str, out: &mut String, scratch: &mut String) {
+        let start = out.len();
+        self.config.fold(text, out, scratch);
+        self.shape(out, start, scratch);
+    }
+
+    /// Runs the steps that work a word at a time on `out[start..]`.
+    fn shape(&self, out: &mut String, start: usize, scratch: &mut String) {
+        scratch.clear();
+        scratch.push_str(&out[start..]);
+        out.truncate(start);
+        let mut rest = scratch.as_str();
+        while !rest.is_empty() {
+            let script = first_class(rest);
+            let length = rest.find(|c| class(c) != script && !class(c).is_attached());
+            let (run, after) =
+                rest.split_at(length.unwrap_or(rest.len()).max(rest.ceil_char_boundary(1)));
+            match script {
+                Class::Arabic | Class::Letter => self.shape_word(run, out),
+                _ => out.push_str(run),
+            }
+            rest = after;
+        }
+    }
+
+    fn shape_word(&self, word: &str, out: &mut String) {
+        let config = &self.config;
+        let start = out.len();
+        match config.stretch {
+            Stretch::Keep => out.push_str(word),
+            Stretch::Collapse => stretch::collapse(word, &self.doubled, out),
+            Stretch::Single => stretch::single(word, out),
+        }
+        let mut replace_last = |from: char, to: char| {
+            if out.ends_with(from) {
+                out.pop();
+                out.push(to);
+            }
+        };
+        if config.yeh == Yeh::FinalDotless {
+            replace_last(YEH, ALEF_MAKSURA);
+        }
+        if config.teh_marbuta == TehMarbuta::FinalHeh {
+            replace_last(TEH_MARBUTA, HEH);
+        }
+        if config.hamza == Hamza::Seat && out[start..].starts_with(HAMZA) {
+            out.replace_range(start..start + LETTER_BYTES, ALEF.encode_utf8(&mut [0; 4]));
+        }
+        if config.strip_article
+            && let Some(rest) = out[start..].strip_prefix(ARTICLE)
+            && rest.len() >= 2 * LETTER_BYTES
+        {
+            out.replace_range(start..start + ARTICLE.len(), "");
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Reducing words to stems or roots.
+
+mod khoja;
+pub(crate) mod light10;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub use self::khoja::Khoja;
+pub use self::light10::Light10;
+use crate::Error;
+use crate::config::choices;
+use crate::error::parse_name;
+
+choices! {
+    /// Which stemmer an analyzer uses.
+    #[derive(Default)]
+    pub enum Stemmer {
+        /// Words stay whole.
+        #[default]
+        None,
+        /// [`Light10`] strips common affixes.
+        Light10,
+        /// [`Khoja`] finds the root.
+        Khoja,
+    }
+}
+
+impl Stemmer {
+    /// Every choice.
+    pub const ALL: [Self; 3] = [Self::None, Self::Light10, Self::Khoja];
+}
+
+impl fmt::Display for Stemmer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::None => "none",
+            Self::Light10 => "light10",
+            Self::Khoja => "khoja",
+        })
+    }
+}
+
+impl FromStr for Stemmer {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        parse_name("stemmer", name, &Self::ALL)
+    }
+}
