@@ -31,6 +31,12 @@ pub(crate) const EMOJI_STYLE: char = '\u{FE0F}';
 /// Bytes that a letter of the basic Arabic block takes in UTF-8.
 pub(crate) const LETTER_BYTES: usize = 2;
 
+/// The offset from U+0600 of the character with these UTF-8 bytes, if it is below U+0680.
+#[inline]
+pub(crate) fn block_index(lead: u8, trail: u8) -> Option<usize> {
+    (lead & 0xFE == 0xD8).then_some(usize::from((lead & 1) << 6 | trail & 0x3F))
+}
+
 /// The part that a character plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {

@@ -57,10 +57,13 @@ settings! {
         pub stop_words: StopWordsConfig,
         /// Marking the words that a negator governs.
         pub negation: NegationConfig,
-        /// Words that no stemmer touches. Built in: the forms of الله, negators and laughter.
+        /// Words that no stemmer touches. Built in: negators, laughter and, for Light10, the
+        /// forms of الله.
         pub protected_words: WordList,
         /// Khoja's dictionary of three- and four-letter roots.
         pub roots: WordList,
+        /// The roots that Khoja prefers when a word could come from several.
+        pub common_roots: WordList,
         /// Particles, names and loan words, for which Khoja seeks no root.
         pub rootless_words: WordList,
     }
@@ -79,6 +82,7 @@ impl Default for AnalyzerConfig {
             negation: NegationConfig::default(),
             protected_words: WordList::default(),
             roots: WordList::default(),
+            common_roots: WordList::default(),
             rootless_words: WordList::default(),
         }
     }
@@ -150,10 +154,13 @@ impl AnalyzerConfig {
                 .freeze(lexicon::negation_lookalikes());
         }
         if config.stemmer != Stemmer::None {
-            config.protected_words.freeze(lexicon::protected_words());
+            config
+                .protected_words
+                .freeze(lexicon::protected_words(config.stemmer));
         }
         if config.stemmer == Stemmer::Khoja {
             config.roots.freeze(lexicon::roots());
+            config.common_roots.freeze(lexicon::common_roots());
             config.rootless_words.freeze(lexicon::rootless_words());
         }
         config

@@ -11,7 +11,8 @@
 //! assert!(lexicon::emoji(Polarity::Negative).any(|emoji| emoji == "👎"));
 //! ```
 
-use crate::StopList;
+use crate::normalize::{LAUGH, SNICKER};
+use crate::{Stemmer, StopList};
 
 /// The text of a file in `data/`.
 macro_rules! data {
@@ -104,6 +105,10 @@ pub fn roots() -> impl Iterator<Item = &'static str> {
     words(data!("roots"))
 }
 
+pub(crate) fn common_roots() -> impl Iterator<Item = &'static str> {
+    words(data!("common-roots"))
+}
+
 pub(crate) fn polar(polarity: Polarity) -> impl Iterator<Item = &'static str> {
     let symbols = emoji(polarity).chain(emoticons(polarity));
     symbols
@@ -127,8 +132,14 @@ pub(crate) fn negation_lookalikes() -> impl Iterator<Item = &'static str> {
     words(data!("negation-lookalikes"))
 }
 
-pub(crate) fn protected_words() -> impl Iterator<Item = &'static str> {
-    words(data!("protected")).chain(negators())
+/// Khoja needs no help with the forms of الله, whose root it knows.
+pub(crate) fn protected_words(stemmer: Stemmer) -> impl Iterator<Item = &'static str> {
+    let names = if stemmer == Stemmer::Khoja {
+        ""
+    } else {
+        data!("protected")
+    };
+    words(names).chain(negators()).chain([LAUGH, SNICKER])
 }
 
 pub(crate) fn rootless_words() -> impl Iterator<Item = &'static str> {

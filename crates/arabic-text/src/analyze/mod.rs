@@ -9,7 +9,7 @@ use self::pass::Pass;
 pub use self::trace::Step;
 use self::vocabulary::Vocabulary;
 use crate::tokenize::Emoticons;
-use crate::{AnalyzerConfig, Error, KindsConfig, Normalizer, Stemmer, Tokens, lexicon};
+use crate::{AnalyzerConfig, Error, Khoja, KindsConfig, Normalizer, Stemmer, Tokens, lexicon};
 
 /// What negation marking puts before a negated word.
 pub const NEGATION_MARK: char = '¬';
@@ -33,6 +33,7 @@ pub struct Analyzer {
     kinds: KindsConfig,
     emoticons: Emoticons,
     vocabulary: Vocabulary,
+    khoja: Option<Khoja>,
     negation_scope: usize,
     stages: Stages,
 }
@@ -64,7 +65,17 @@ impl Analyzer {
     pub fn new(config: &AnalyzerConfig) -> Result<Self, Error> {
         let normalizer = Normalizer::new(&config.normalize);
         let vocabulary = Vocabulary::new(config, &normalizer)?;
+        let khoja = (config.stemmer == Stemmer::Khoja).then(|| {
+            let rootless = config.rootless_words.entries(lexicon::rootless_words());
+            Khoja::with_lists(
+                config.roots.entries(lexicon::roots()),
+                config.common_roots.entries(lexicon::common_roots()),
+                rootless.map(|word| normalizer.normalize(word)),
+                |letter| config.normalize.fold_letter(letter),
+            )
+        });
         Ok(Self {
+            khoja: khoja.transpose()?,
             kinds: config.kinds.clone(),
             emoticons: Emoticons::new(config.emoticons.entries(lexicon::all_emoticons())),
             negation_scope: config.negation.scope,

@@ -269,7 +269,18 @@ impl<'a> Pass<'a> {
     #[inline(always)]
     fn stem(&mut self, draft: &mut Draft) {
         match self.stages.stemmer {
-            Stemmer::None | Stemmer::Khoja => {}
+            Stemmer::None => {}
+            Stemmer::Khoja => {
+                let word = &self.out.text[draft.text.clone()];
+                if let Some(root) = self
+                    .analyzer
+                    .khoja
+                    .as_ref()
+                    .and_then(|khoja| khoja.root(word))
+                {
+                    draft.text = self.append(root);
+                }
+            }
             Stemmer::Light10 => {
                 let stem = light10::stem_range(&self.out.text[draft.text.clone()]);
                 draft.text = draft.text.start + stem.start..draft.text.start + stem.end;

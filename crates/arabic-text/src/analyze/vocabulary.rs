@@ -48,7 +48,9 @@ impl Vocabulary {
             builder.add("stop_words", config.stop_words.entries(), |r| r.stop = true)?;
         }
         if config.stemmer != Stemmer::None {
-            let words = config.protected_words.entries(lexicon::protected_words());
+            let words = config
+                .protected_words
+                .entries(lexicon::protected_words(config.stemmer));
             builder.add("protected_words", words, |r| r.protected = true)?;
         }
         let negation = &config.negation;

@@ -1,7 +1,7 @@
 //! The fast path: one table look-up a letter for words in everyday Arabic letters.
 
 use super::NormalizerConfig;
-use crate::chars::{ALEF, HAMZA, HEH, SUKUN};
+use crate::chars::{ALEF, HAMZA, HEH, SUKUN, block_index};
 
 /// The character needs the general path.
 const STOP: u8 = 0;
@@ -37,11 +37,7 @@ impl PlainLetters {
         let mut recent = 0u32;
         let mut suspect = false;
         for &[lead, trail] in text.as_bytes().as_chunks::<2>().0 {
-            // In UTF-8 these characters are D8 or D9, then six more bits.
-            if lead & 0xFE != 0xD8 {
-                break;
-            }
-            let letter = self.0[usize::from((lead & 1) << 6 | trail & 0x3F)];
+            let letter = block_index(lead, trail).map_or(STOP, |index| self.0[index]);
             if letter > SKIP {
                 let (last, before_last) = (recent as u8, (recent >> 8) as u8);
                 suspect |= (letter == last) & ((letter == before_last) | (letter == ALEF as u8));

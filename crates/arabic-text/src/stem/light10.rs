@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use crate::chars::LETTER_BYTES;
-use crate::{Normalizer, lexicon};
+use crate::{Normalizer, Stemmer, lexicon};
 
 /// At most one is removed. The conjunction alone comes last and must leave three letters.
 const ARTICLES: [&str; 6] = ["ال", "وال", "بال", "كال", "فال", "لل"];
@@ -30,7 +30,7 @@ pub struct Light10 {
 /// Protects the forms of الله, negators and laughter.
 impl Default for Light10 {
     fn default() -> Self {
-        Self::protecting(lexicon::protected_words())
+        Self::protecting(lexicon::protected_words(Stemmer::Light10))
     }
 }
 

@@ -1,5 +1,190 @@
-//! Root extraction.
+//! The root extractor of Khoja and Garside.
+//!
+//! As in their description, a word loses its conjunction, article, prefixes and suffixes, what is
+//! left is matched against patterns, weak, doubled and hamzated letters are restored, and a root
+//! counts only if the dictionary has it. Their program stops at the first root that it finds. This
+//! one gives every reading a cost and takes the cheapest, so that a root's own و, ب or ن is not
+//! mistaken for an affix.
 
-/// Finds the root of a word. Not written yet: words stay whole.
-#[derive(Clone, Debug, Default)]
-pub struct Khoja;
+#[rustfmt::skip]
+mod affixes;
+mod letters;
+#[rustfmt::skip]
+mod patterns;
+mod stems;
+
+use std::fmt;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use self::affixes::{PREFIXES, SUFFIXES};
+use self::letters::Letters;
+use self::stems::{Root, root_letters};
+use crate::{Error, Stemmer, lexicon};
+
+// The kinds of stem, which take different affixes.
+const NOUN: usize = 0;
+const PAST: usize = 1;
+/// A past before an ending that starts with a consonant.
+const PAST_SHORT: usize = 2;
+const IMPERFECT: usize = 3;
+
+/// A cost for each kind of stem. Costs sit above a root's index, so the least sum names its root.
+type Costs = [u32; 4];
+
+/// Enough for every sequence of three or four letters.
+const ROOT_BITS: u32 = 20;
+/// A reading this costly is more likely a name or a loan word.
+const TOO_COSTLY: u32 = scaled(22);
+const IMPOSSIBLE: u32 = scaled(1000);
+const SHORTEST_STEM: usize = 2;
+
+const fn scaled(cost: u32) -> u32 {
+    cost << ROOT_BITS
+}
+
+/// Finds the three- or four-letter root of a word.
+///
+/// Short vowels and the spellings of alef, ى and ة make no difference, so words may be normalised
+/// or not. Building one takes some milliseconds; clones share its tables.
+///
+/// ```
+/// let khoja = arabic_text::Khoja::default();
+/// assert_eq!(khoja.root("وسيكتبونها"), Some("كتب"));
+/// assert_eq!(khoja.root("الاستقالة"), Some("قول"));
+/// assert_eq!(khoja.stem("الإنترنت"), "الإنترنت");
+/// ```
+#[derive(Clone)]
+pub struct Khoja(Arc<Tables>);
+
+struct Tables {
+    roots: Vec<Root>,
+    stems: HashMap<u64, Costs>,
+    rootless: HashSet<u64>,
+}
+
+impl Default for Khoja {
+    fn default() -> Self {
+        Self::new(lexicon::roots()).expect("the built-in roots are valid")
+    }
+}
+
+impl fmt::Debug for Khoja {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Khoja")
+            .field("roots", &self.0.roots.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Khoja {
+    /// A stemmer with this dictionary, in which a doubled root has both its letters (مدد).
+    /// Particles, negators and common names are left whole.
+    ///
+    /// # Errors
+    ///
+    /// If an entry is not three or four Arabic letters.
+    pub fn new(roots: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
+        let rootless = lexicon::rootless_words().chain(lexicon::protected_words(Stemmer::Khoja));
+        Self::with_lists(roots, lexicon::common_roots(), rootless, |letter| letter)
+    }
+
+    /// `spell` gives each letter of a root the form that it has in tokens.
+    pub(crate) fn with_lists<'a>(
+        roots: impl IntoIterator<Item: AsRef<str>>,
+        common_roots: impl Iterator<Item = &'a str>,
+        rootless_words: impl Iterator<Item: AsRef<str>>,
+        spell: impl Fn(char) -> char,
+    ) -> Result<Self, Error> {
+        let parse = |root: &str| {
+            root_letters(root).ok_or_else(|| Error::InvalidRoot {
+                root: root.to_owned(),
+            })
+        };
+        let common: HashSet<Vec<u8>> = common_roots.map(parse).collect::<Result<_, _>>()?;
+        let mut dictionary = Vec::new();
+        for root in roots {
+            let root = root.as_ref().trim();
+            if !root.is_empty() {
+                let letters = parse(root)?;
+                let text = root
+                    .chars()
+                    .filter(|&c| crate::is_arabic_letter(c))
+                    .map(&spell)
+                    .collect();
+                dictionary.push(Root {
+                    is_common: common.contains(&letters),
+                    letters,
+                    text,
+                });
+            }
+        }
+        // Ties go to the earlier root, and must not depend on the order of the list.
+        dictionary.sort_unstable();
+        dictionary.dedup_by(|a, b| a.letters == b.letters);
+
+        let mut rootless = HashSet::default();
+        for word in rootless_words {
+            let word = word.as_ref();
+            // After a preposition, a short particle would be mistaken for a word: ب + دا.
+            let prefixes: &[&str] = match word.chars().count() {
+                ..4 => &["", "و", "ف"],
+                _ => &["", "و", "ف", "ب", "ل", "ال", "وال", "بال", "لل"],
+            };
+            let forms = prefixes
+                .iter()
+                .filter_map(|prefix| Letters::new(&[prefix, word].concat()));
+            rootless.extend(forms.map(|letters| letters.bits));
+        }
+        Ok(Self(Arc::new(Tables {
+            stems: stems::table(&dictionary),
+            roots: dictionary,
+            rootless,
+        })))
+    }
+
+    /// The root of `word`, if it has one that the dictionary knows.
+    pub fn root(&self, word: &str) -> Option<&str> {
+        let Tables {
+            roots,
+            stems,
+            rootless,
+        } = &*self.0;
+        let word = Letters::new(word)?;
+        let room = word.len.checked_sub(SHORTEST_STEM)?;
+        if rootless.contains(&word.bits) {
+            return None;
+        }
+        let suffixes = &*SUFFIXES;
+        let mut best = IMPOSSIBLE;
+        PREFIXES.walk(
+            room,
+            |depth| word.nth_back(word.len - 1 - depth),
+            |prefix_len, prefix| {
+                let article = usize::from(prefix.is_definite);
+                suffixes.walk(
+                    room - prefix_len,
+                    |depth| word.nth_back(depth),
+                    |suffix_len, suffix| {
+                        if let Some(stem) = stems.get(&word.between(prefix_len, suffix_len)) {
+                            for (kind, cost) in stem.iter().enumerate() {
+                                best = best.min(
+                                    prefix.costs[article][kind]
+                                        + cost
+                                        + suffix.costs[article][kind],
+                                );
+                            }
+                        }
+                    },
+                );
+            },
+        );
+        (best < TOO_COSTLY).then(|| roots[best as usize % (1 << ROOT_BITS)].text.as_str())
+    }
+
+    /// The root of `word`, or the word itself if it has none.
+    pub fn stem<'a>(&'a self, word: &'a str) -> &'a str {
+        self.root(word).unwrap_or(word)
+    }
+}
