@@ -1,1 +1,43 @@
-//! Part of mashair.
+//! Classifiers for sparse features, such as the n-grams of short texts.
+//!
+//! Rust's general machine-learning crates take dense matrices, and a corpus that fills 5 MB as a
+//! sparse matrix fills 4 GB as a dense one. The solvers here read CSR rows as they are, advance
+//! all classes in one visit to a row, and give the same model on any number of threads.
+//!
+//! A [`Learner`] is plain serde data. Fitting it to a [`Dataset`] gives an immutable [`Model`],
+//! which [`Model::to_stored`] takes apart for saving.
+//!
+//! ```
+//! use mashair_classical::{Dataset, Learner, SvmSettings, no_progress};
+//!
+//! // Four rows of three features: column 0 marks class 0, and column 2 marks class 1.
+//! let features = sprs::CsMatI::new((4, 3), vec![0, 1, 3, 4, 6], vec![0, 0, 1, 2, 1, 2], vec![1.0; 6]);
+//! let data = Dataset::new(features.view(), &[0, 0, 1, 1], 2);
+//! let learner = Learner::Svm(SvmSettings { c: 0.5, ..SvmSettings::default() });
+//! let model = learner.fit(&data, 7, &no_progress)?.model;
+//!
+//! let mut scores = [0.0; 2];
+//! model.scores(&[2], &[1.0], &mut scores);
+//! model.to_probabilities(&mut scores);
+//! assert!(scores[1] > 0.7);
+//! # Ok::<(), mashair_classical::Error>(())
+//! ```
+//!
+//! The Cargo feature `dense` adds the fitting of kernel SVMs, Gaussian Bayes, nearest neighbours
+//! and single trees, through linfa and smartcore. Their saved models open without it.
+
+mod dataset;
+mod error;
+mod lanes;
+mod learners;
+mod models;
+mod progress;
+mod solver;
+mod stored;
+
+pub use dataset::Dataset;
+pub use error::{Error, Result, Warning};
+pub use learners::*;
+pub use models::*;
+pub use progress::{Progress, no_progress};
+pub use stored::{Array, Header, Stored};

@@ -1,0 +1,266 @@
+//! The training data as callers give it, and as solvers see it once checked.
+
+use sprs::CsMatViewI;
+
+use crate::error::require_memory;
+use crate::{Error, Result};
+
+/// The most classes that a model may have.
+pub(crate) const MAX_CLASSES: usize = 65_536;
+/// The most memory that a sparse learner's tables of weights may take.
+const TABLE_LIMIT_MB: u64 = 16_000;
+/// Larger values would overflow single precision when squared and summed.
+const MAX_VALUE: f32 = 1e15;
+
+/// Labelled rows to fit on. Nothing is copied.
+#[derive(Debug, Clone, Copy)]
+pub struct Dataset<'a> {
+    /// One row an example, in CSR form.
+    pub features: CsMatViewI<'a, f32, u32, usize>,
+    /// The class of every row of `features`, in `0..class_count`.
+    pub labels: &'a [u32],
+    /// How many classes the model scores. One without training rows is never predicted.
+    pub class_count: usize,
+    /// The rows to fit on, or all of them. A row listed twice counts twice.
+    pub rows: Option<&'a [usize]>,
+}
+
+impl<'a> Dataset<'a> {
+    /// All the rows of `features`.
+    pub fn new(
+        features: CsMatViewI<'a, f32, u32, usize>,
+        labels: &'a [u32],
+        class_count: usize,
+    ) -> Self {
+        Self {
+            features,
+            labels,
+            class_count,
+            rows: None,
+        }
+    }
+
+    /// The same data, fitted on these rows of the matrix only.
+    #[must_use]
+    pub fn with_rows(self, rows: &'a [usize]) -> Self {
+        Self {
+            rows: Some(rows),
+            ..self
+        }
+    }
+}
+
+/// One sparse row.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Row<'a> {
+    pub columns: &'a [u32],
+    pub values: &'a [f32],
+}
+
+impl Row<'_> {
+    pub fn entries(self) -> impl Iterator<Item = (usize, f32)> {
+        self.columns
+            .iter()
+            .zip(self.values)
+            .map(|(&column, &value)| (column as usize, value))
+    }
+}
+
+/// A checked training row.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Example<'a> {
+    pub row: Row<'a>,
+    /// The place of its class in [`Training::classes`].
+    pub class: usize,
+    pub squared_norm: f32,
+}
+
+/// A checked [`Dataset`]. Classes are renumbered so that solvers see only those that have rows.
+pub(crate) struct Training<'a> {
+    pub examples: Vec<Example<'a>>,
+    /// The caller's id of each class that has rows, ascending.
+    pub classes: Vec<usize>,
+    /// How many rows each of `classes` has.
+    pub class_sizes: Vec<usize>,
+    /// The caller's count, with the absent classes.
+    pub class_count: usize,
+    pub feature_count: usize,
+    /// The matrix row, column and value of the first negative entry.
+    first_negative: Option<(usize, u32, f32)>,
+}
+
+impl<'a> Training<'a> {
+    pub fn new(data: &Dataset<'a>) -> Result<Self> {
+        check_shape(data)?;
+        let (indptr, columns, values) = data.features.into_raw_storage();
+        let count = data.rows.map_or(data.labels.len(), <[usize]>::len);
+        let mut examples = Vec::with_capacity(count);
+        let mut sizes = vec![0; data.class_count];
+        let mut first_negative = None;
+        for place in 0..count {
+            let number = data.rows.map_or(place, |rows| rows[place]);
+            let class = class_of(data, number)?;
+            sizes[class] += 1;
+            // A view of some of a matrix's rows keeps the whole matrix's offsets.
+            let span = indptr[number] - indptr[0]..indptr[number + 1] - indptr[0];
+            let row = Row {
+                columns: &columns[span.clone()],
+                values: &values[span],
+            };
+            let (squared_norm, any_sign) = summarise(row.values);
+            let find = |bad: fn(f32) -> bool| {
+                let (column, value) = row.entries().find(|&(_, value)| bad(value))?;
+                Some((number, column as u32, value))
+            };
+            if (squared_norm.is_nan() || squared_norm > MAX_VALUE * MAX_VALUE)
+                && let Some((row, column, value)) = find(|v| v.is_nan() || v.abs() > MAX_VALUE)
+            {
+                let reason = "features must be numbers between -1e15 and 1e15";
+                return Err(Error::Value {
+                    row,
+                    column,
+                    value,
+                    reason,
+                });
+            }
+            if any_sign && first_negative.is_none() {
+                first_negative = find(|value| value < 0.0);
+            }
+            examples.push(Example {
+                row,
+                class,
+                squared_norm,
+            });
+        }
+
+        let classes: Vec<usize> = (0..data.class_count)
+            .filter(|&class| sizes[class] > 0)
+            .collect();
+        if classes.len() < 2 {
+            return Err(Error::TooFewClasses {
+                present: classes.len(),
+            });
+        }
+        if classes.len() < data.class_count {
+            for example in &mut examples {
+                example.class = classes.partition_point(|&class| class < example.class);
+            }
+        }
+        sizes.retain(|&size| size > 0);
+        Ok(Self {
+            examples,
+            classes,
+            class_sizes: sizes,
+            class_count: data.class_count,
+            feature_count: data.features.cols(),
+            first_negative,
+        })
+    }
+
+    /// For the learners that read values as counts.
+    pub fn require_non_negative(&self) -> Result<()> {
+        let reason = "this learner reads features as counts, which cannot be negative: \
+                      use `svm`, `logistic` or `gaussian-bayes`";
+        self.first_negative.map_or(Ok(()), |(row, column, value)| {
+            Err(Error::Value {
+                row,
+                column,
+                value,
+                reason,
+            })
+        })
+    }
+
+    /// Refuses a fit that keeps `bytes` for each feature and class, if that is absurdly much.
+    pub fn require_table(&self, bytes: usize) -> Result<()> {
+        let cells = self.feature_count as f64 * self.class_count as f64;
+        let remedy = "use fewer features or classes (is the label column the right one?)";
+        require_memory(cells * bytes as f64, TABLE_LIMIT_MB, remedy)
+    }
+
+    /// Widens rows of a number for each present class to the caller's classes.
+    pub fn spread(&self, cells: Vec<f32>, absent: f32) -> Vec<f32> {
+        let width = self.classes.len();
+        if width == self.class_count {
+            return cells;
+        }
+        let mut wide = vec![absent; cells.len() / width * self.class_count];
+        for (wide, narrow) in wide
+            .chunks_exact_mut(self.class_count)
+            .zip(cells.chunks_exact(width))
+        {
+            for (&class, &cell) in self.classes.iter().zip(narrow) {
+                wide[class] = cell;
+            }
+        }
+        wide
+    }
+
+    /// The sum of `map(value)` for each feature and class, feature-major.
+    pub fn class_totals(&self, map: impl Fn(f32) -> f32) -> Vec<f64> {
+        let width = self.classes.len();
+        let mut totals = vec![0.0; self.feature_count * width];
+        for example in &self.examples {
+            for (feature, value) in example.row.entries() {
+                totals[feature * width + example.class] += f64::from(map(value));
+            }
+        }
+        totals
+    }
+}
+
+fn check_shape(data: &Dataset) -> Result<()> {
+    let (rows, columns) = data.features.shape();
+    let problem = if !data.features.is_csr() {
+        "the matrix is stored by column (CSC), not by row (CSR)".into()
+    } else if data.labels.len() != rows {
+        format!(
+            "the matrix has {rows} rows, but there are {} labels",
+            data.labels.len()
+        )
+    } else if columns == 0 {
+        "the matrix has no columns, so there is no feature to learn from".into()
+    } else if columns >= u32::MAX as usize || rows >= u32::MAX as usize {
+        format!("{rows} rows by {columns} columns is past what 32 bits can number")
+    } else if data.class_count > MAX_CLASSES {
+        format!(
+            "{} classes is over the limit of {MAX_CLASSES}",
+            data.class_count
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Error::Shape(problem))
+}
+
+fn class_of(data: &Dataset, row: usize) -> Result<usize> {
+    match data.labels.get(row) {
+        Some(&label) if (label as usize) < data.class_count => Ok(label as usize),
+        Some(label) => Err(Error::Shape(format!(
+            "row {row} has class {label}, but there are only {} classes",
+            data.class_count
+        ))),
+        None => Err(Error::Shape(format!(
+            "row {row} was chosen, but the matrix has only {} rows",
+            data.labels.len()
+        ))),
+    }
+}
+
+/// The squared norm, and whether any sign bit is set, in a form that vectorises.
+fn summarise(values: &[f32]) -> (f32, bool) {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for chunk in chunks {
+        for (sum, value) in sums.iter_mut().zip(chunk) {
+            *sum += value * value;
+        }
+    }
+    let bits = values.iter().fold(0, |bits, value| bits | value.to_bits());
+    (
+        sums.into_iter()
+            .chain(rest.iter().map(|value| value * value))
+            .sum(),
+        bits >> 31 == 1,
+    )
+}

@@ -1,0 +1,76 @@
+//! Fitted models: immutable, and independent of the solver that made them.
+
+pub(crate) mod linear;
+pub(crate) mod link;
+
+pub use linear::Linear;
+pub use link::Link;
+
+use crate::Result;
+use crate::dataset::MAX_CLASSES;
+use crate::error::require_model;
+
+/// The score of a class that had no training rows: finite, and below any real score.
+pub(crate) const ABSENT_SCORE: f32 = -1e9;
+
+/// A fitted classifier of any kind.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Model {
+    /// From the SVMs, logistic regression, naive Bayes and maximum entropy.
+    Linear(Linear),
+}
+
+impl Model {
+    /// How many classes it scores.
+    pub fn class_count(&self) -> usize {
+        match self {
+            Self::Linear(model) => model.class_count(),
+        }
+    }
+
+    /// How many columns its training matrix had.
+    pub fn feature_count(&self) -> usize {
+        match self {
+            Self::Linear(model) => model.feature_count(),
+        }
+    }
+
+    /// Writes one row's score for each class into `out`; the first of the highest is the prediction.
+    ///
+    /// `columns` are distinct and in any order; those past [`Self::feature_count`] are ignored.
+    /// An `out` that is not [`Self::class_count`] long is filled with NaN.
+    pub fn scores(&self, columns: &[u32], values: &[f32], out: &mut [f32]) {
+        if out.len() != self.class_count() {
+            return out.fill(f32::NAN);
+        }
+        match self {
+            Self::Linear(model) => model.scores(columns, values, out),
+        }
+    }
+
+    /// Turns the output of [`Self::scores`] into probabilities, keeping the best class first.
+    pub fn to_probabilities(&self, scores: &mut [f32]) {
+        match self {
+            Self::Linear(model) => model.link().to_probabilities(scores),
+        }
+    }
+}
+
+fn require_classes(count: usize) -> Result<()> {
+    require_model(
+        (2..=MAX_CLASSES).contains(&count),
+        &format!("it has {count} classes, not 2 to {MAX_CLASSES}"),
+    )
+}
+
+fn require_finite(name: &str, values: &[f32]) -> Result<()> {
+    // Without an early exit, the loop vectorises.
+    let finite = values
+        .iter()
+        .fold(true, |finite, value| finite & value.is_finite());
+    require_model(
+        finite,
+        &format!("`{name}` holds a number that is not finite"),
+    )
+}
