@@ -64,6 +64,12 @@ impl Row<'_> {
             .zip(self.values)
             .map(|(&column, &value)| (column as usize, value))
     }
+
+    /// The entries of a row from outside, less those that a model of `feature_count` has no use for.
+    pub fn entries_below(self, feature_count: usize) -> impl Iterator<Item = (usize, f32)> {
+        self.entries()
+            .filter(move |&(column, _)| column < feature_count)
+    }
 }
 
 /// A checked training row.
@@ -173,9 +179,17 @@ impl<'a> Training<'a> {
 
     /// Refuses a fit that keeps `bytes` for each feature and class, if that is absurdly much.
     pub fn require_table(&self, bytes: usize) -> Result<()> {
-        let cells = self.feature_count as f64 * self.class_count as f64;
+        self.require_per_feature(bytes * self.class_count)
+    }
+
+    /// Refuses a fit that keeps `bytes` for each feature, if that is absurdly much.
+    pub fn require_per_feature(&self, bytes: usize) -> Result<()> {
         let remedy = "use fewer features or classes (is the label column the right one?)";
-        require_memory(cells * bytes as f64, TABLE_LIMIT_MB, remedy)
+        require_memory(
+            self.feature_count as f64 * bytes as f64,
+            TABLE_LIMIT_MB,
+            remedy,
+        )
     }
 
     /// Widens rows of a number for each present class to the caller's classes.

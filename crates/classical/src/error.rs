@@ -84,21 +84,33 @@ pub enum Warning {
         /// The value of that measure at which it would have stopped.
         tolerance: f64,
     },
+    /// A library's solver reached its own limit before it met its tolerance.
+    StepLimit {
+        /// The learner's `kind`.
+        learner: &'static str,
+        /// The limit.
+        steps: usize,
+    },
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::NotConverged {
-            learner,
-            passes,
-            remaining,
-            tolerance,
-        } = self;
-        write!(
-            f,
-            "`{learner}` stopped short of convergence after {passes} passes ({remaining:.1e} left, \
+        match self {
+            Self::StepLimit { learner, steps } => write!(
+                f,
+                "`{learner}` stopped short of convergence after {steps} steps: lower `c`, or scale the features"
+            ),
+            Self::NotConverged {
+                learner,
+                passes,
+                remaining,
+                tolerance,
+            } => write!(
+                f,
+                "`{learner}` stopped short of convergence after {passes} passes ({remaining:.1e} left, \
              tolerance {tolerance:.1e}): raise `max_passes`, regularise more, or scale the features"
-        )
+            ),
+        }
     }
 }
 
@@ -126,6 +138,15 @@ pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<()> {
         name,
         "between 1e-12 and 1e12",
         value,
+    )
+}
+
+pub(crate) fn require_tolerance(tolerance: f64) -> Result<()> {
+    require(
+        (1e-9..1.0).contains(&tolerance),
+        "tolerance",
+        "at least 1e-9 and below 1",
+        tolerance,
     )
 }
 

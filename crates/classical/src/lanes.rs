@@ -24,7 +24,7 @@ pub(crate) struct Table {
 impl Table {
     /// Zeros, with each row padded and aligned so that it never straddles a cache line.
     pub fn zeros(features: usize, width: usize) -> Self {
-        let stride = width.next_multiple_of(width.next_power_of_two().min(MAX_LANES));
+        let stride = Self::stride_for(width);
         let mut cells = vec![0.0_f32; features * stride + 2 * MAX_LANES];
         let start = cells.as_ptr().align_offset(4 * MAX_LANES).min(MAX_LANES);
         cells.truncate(start + features * stride + MAX_LANES);
@@ -34,6 +34,11 @@ impl Table {
             stride,
             arch: Arch::new(),
         }
+    }
+
+    /// The stride that [`Self::zeros`] gives rows of `width`.
+    pub fn stride_for(width: usize) -> usize {
+        width.next_multiple_of(width.next_power_of_two().min(MAX_LANES))
     }
 
     /// Rows of exactly `width`, for reading only.
@@ -81,6 +86,25 @@ impl Table {
                 out,
             }),
         }
+    }
+
+    /// [`Self::dot`] for a table whose last row belongs to a feature that is always 1.
+    pub fn dot_with_bias(&self, row: Row, out: &mut [f32]) {
+        self.dot(row, |value| value, out);
+        let bias = &self.cells()[self.cells().len() - self.stride..];
+        out.iter_mut()
+            .zip(bias)
+            .for_each(|(sum, bias)| *sum += bias);
+    }
+
+    /// [`Self::add`] for a table whose last row belongs to a feature that is always 1.
+    pub fn add_with_bias(&mut self, row: Row, steps: &[f32]) {
+        self.add(row, steps, None);
+        let at = self.cells().len() - self.stride;
+        self.cells_mut()[at..]
+            .iter_mut()
+            .zip(steps)
+            .for_each(|(bias, step)| *bias += step);
     }
 
     /// Adds `value * steps[class]` to `table[column][class]`, times `scales[column][class]` if

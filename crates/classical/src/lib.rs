@@ -26,8 +26,12 @@
 //! The Cargo feature `dense` adds the fitting of kernel SVMs, Gaussian Bayes, nearest neighbours
 //! and single trees, through linfa and smartcore. Their saved models open without it.
 
+mod columns;
 mod dataset;
+#[cfg(feature = "dense")]
+mod dense;
 mod error;
+mod forest;
 mod lanes;
 mod learners;
 mod models;

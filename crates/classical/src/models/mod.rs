@@ -1,13 +1,24 @@
 //! Fitted models: immutable, and independent of the solver that made them.
 
+pub(crate) mod exemplars;
+pub(crate) mod forest;
+pub(crate) mod gaussian;
+pub(crate) mod kernel;
 pub(crate) mod linear;
 pub(crate) mod link;
+pub(crate) mod neighbours;
+pub(crate) mod vote;
 
+pub use forest::Forest;
+pub use gaussian::GaussianBayes;
+pub use kernel::{Kernel, KernelSvm};
 pub use linear::Linear;
 pub use link::Link;
+pub use neighbours::{Metric, NeighbourWeights, Neighbours};
+pub use vote::{Vote, Voting};
 
 use crate::Result;
-use crate::dataset::MAX_CLASSES;
+use crate::dataset::{MAX_CLASSES, Row};
 use crate::error::require_model;
 
 /// The score of a class that had no training rows: finite, and below any real score.
@@ -19,6 +30,16 @@ pub(crate) const ABSENT_SCORE: f32 = -1e9;
 pub enum Model {
     /// From the SVMs, logistic regression, naive Bayes and maximum entropy.
     Linear(Linear),
+    /// From a random forest or a single tree.
+    Forest(Forest),
+    /// From a vote.
+    Vote(Vote),
+    /// From a kernel SVM.
+    KernelSvm(KernelSvm),
+    /// From Gaussian naive Bayes.
+    GaussianBayes(GaussianBayes),
+    /// From the k nearest neighbours.
+    Neighbours(Neighbours),
 }
 
 impl Model {
@@ -26,6 +47,11 @@ impl Model {
     pub fn class_count(&self) -> usize {
         match self {
             Self::Linear(model) => model.class_count(),
+            Self::Forest(model) => model.class_count,
+            Self::Vote(model) => model.members()[0].class_count(),
+            Self::KernelSvm(model) => model.class_count,
+            Self::GaussianBayes(model) => model.priors.len(),
+            Self::Neighbours(model) => model.class_count,
         }
     }
 
@@ -33,6 +59,11 @@ impl Model {
     pub fn feature_count(&self) -> usize {
         match self {
             Self::Linear(model) => model.feature_count(),
+            Self::Forest(model) => model.feature_count,
+            Self::Vote(model) => model.members()[0].feature_count(),
+            Self::KernelSvm(model) => model.exemplars.columns.feature_count(),
+            Self::GaussianBayes(model) => model.feature_count(),
+            Self::Neighbours(model) => model.exemplars.columns.feature_count(),
         }
     }
 
@@ -44,8 +75,14 @@ impl Model {
         if out.len() != self.class_count() {
             return out.fill(f32::NAN);
         }
+        let row = Row { columns, values };
         match self {
             Self::Linear(model) => model.scores(columns, values, out),
+            Self::Forest(model) => model.scores(row, out),
+            Self::Vote(model) => model.scores(row, out),
+            Self::KernelSvm(model) => model.scores(row, out),
+            Self::GaussianBayes(model) => model.scores(row, out),
+            Self::Neighbours(model) => model.scores(row, out),
         }
     }
 
@@ -53,6 +90,9 @@ impl Model {
     pub fn to_probabilities(&self, scores: &mut [f32]) {
         match self {
             Self::Linear(model) => model.link().to_probabilities(scores),
+            Self::KernelSvm(_) => Link::Margin.to_probabilities(scores),
+            Self::GaussianBayes(_) => Link::Softmax.to_probabilities(scores),
+            Self::Forest(_) | Self::Vote(_) | Self::Neighbours(_) => {}
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Dual coordinate descent (Hsieh et al., 2008), with every class advanced in the same visit.
 
 use super::loss::Tally;
-use super::{Problem, Solution};
+use super::{Loss, Problem, Solution};
 use crate::Result;
 use crate::progress::{Progress, report};
 
@@ -9,10 +9,12 @@ use crate::progress::{Progress, report};
 const NEAR: f64 = 8.0;
 /// Rows set aside are looked at again at least this often.
 const CHECK_EVERY: usize = 10;
+/// Newton's method takes over unless the gap shrinks this many times between such looks.
+const LEAST_SHRINKAGE: f64 = 3.0;
 
 pub(super) struct Descent<'a> {
     problem: &'a Problem<'a>,
-    pub solution: Solution,
+    solution: Solution,
     /// For each row and lane.
     duals: Vec<f32>,
     /// For each row and lane when features are scaled by lane; otherwise empty.
@@ -43,11 +45,15 @@ impl<'a> Descent<'a> {
         }
     }
 
-    /// Descends until the gap is within tolerance, or for `max_passes`.
+    pub fn into_solution(self) -> Solution {
+        self.solution
+    }
+
+    /// Descends until the gap is within tolerance, Newton's method would do better, or `max_passes`.
     pub fn run(&mut self, max_passes: usize, seed: u64, progress: Progress) -> Result<()> {
         let tolerance = self.problem.tolerance;
         let mut rng = fastrand::Rng::with_seed(seed);
-        let mut bound = 0.0_f64;
+        let (mut bound, mut earlier_gap) = (0.0_f64, LEAST_SHRINKAGE);
         for pass in 1..=max_passes {
             rng.shuffle(&mut self.active);
             let seen = self.pass();
@@ -57,13 +63,36 @@ impl<'a> Descent<'a> {
             if estimate <= NEAR * tolerance || pass % CHECK_EVERY == 0 || pass == max_passes {
                 let exact = self.check();
                 bound = exact.loss + self.squared_weights / 2.0 - exact.gap;
-                self.solution.gap = exact.gap / bound.max(f64::MIN_POSITIVE);
-                if self.solution.gap <= tolerance {
+                let [gap, on_bias] = [exact.gap, self.bias_shortfall()]
+                    .map(|part| part / bound.max(f64::MIN_POSITIVE));
+                self.solution.gap = gap + on_bias;
+                if gap + on_bias <= tolerance || (gap <= tolerance && on_bias > tolerance / 2.0) {
                     break;
+                }
+                if pass % CHECK_EVERY == 0 && self.problem.loss != Loss::Hinge {
+                    if gap * LEAST_SHRINKAGE > earlier_gap {
+                        break;
+                    }
+                    earlier_gap = gap;
                 }
             }
         }
         Ok(())
+    }
+
+    /// Dual descent always regularises the bias. This is about the most that freeing it would gain.
+    fn bias_shortfall(&self) -> f64 {
+        let Some(firmness) = self.problem.bias_firmness else {
+            return 0.0;
+        };
+        let stiffness = f64::from(self.problem.bias).powi(-2);
+        let squares: f64 = self
+            .solution
+            .bias
+            .iter()
+            .map(|&bias| f64::from(bias).powi(2))
+            .sum();
+        stiffness * squares / 2.0 * (1.0 + stiffness / firmness)
     }
 
     /// Visits each active row once, and tallies the rows as it found them.

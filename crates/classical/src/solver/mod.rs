@@ -6,6 +6,7 @@
 mod dual;
 mod entropy;
 mod loss;
+mod newton;
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use rayon::prelude::*;
 pub(crate) use loss::Loss;
 
 use crate::dataset::{Example, Row, Training};
-use crate::error::{require, require_positive, require_some};
+use crate::error::{require, require_positive, require_some, require_tolerance};
 use crate::lanes::{MAX_LANES, Table};
 use crate::progress::{Parts, Progress};
 use crate::{ClassWeights, Error, Fitted, Linear, Link, Model, Result, Warning};
@@ -39,6 +40,9 @@ pub(crate) struct Problem<'a> {
     costs: Vec<f32>,
     /// The value of the constant feature.
     bias: f32,
+    /// Set when the bias is not regularised: a low estimate of the objective's curvature by it,
+    /// which stands in for the penalty's when judging how much is left to gain.
+    bias_firmness: Option<f64>,
     /// The square of a factor on each feature in each lane, which the weights then include.
     scales: Option<&'a Table>,
     tolerance: f64,
@@ -87,12 +91,7 @@ impl Solver<'_> {
             "between 0 and 1e6",
             self.bias,
         )?;
-        require(
-            self.tolerance > 0.0 && self.tolerance < 1.0,
-            "tolerance",
-            "above 0 and below 1",
-            self.tolerance,
-        )?;
+        require_tolerance(self.tolerance)?;
         require_some("max_passes", self.max_passes)?;
         self.class_weights.validate()
     }
@@ -152,7 +151,11 @@ impl Solver<'_> {
         let problem = self.problem(training, lanes, scales)?;
         let mut descent = dual::Descent::new(&problem);
         descent.run(self.max_passes, seed, progress)?;
-        Ok(descent.solution)
+        let mut solution = descent.into_solution();
+        if solution.gap > self.tolerance && solution.passes < self.max_passes {
+            newton::finish(&problem, &mut solution, self.max_passes, progress)?;
+        }
+        Ok(solution)
     }
 
     /// The objective at `model`, summed over the lanes, in double precision.
@@ -189,7 +192,7 @@ impl Solver<'_> {
             .map(&mut squares)
             .sum::<f64>()
             / 2.0;
-        if self.bias > 0.0 {
+        if self.bias > 0.0 && problem.bias_firmness.is_none() {
             total += squares(model.bias()) / (2.0 * self.bias * self.bias);
         }
         let mut scores = vec![0.0; training.class_count];
@@ -226,12 +229,15 @@ impl Solver<'_> {
     ) -> Result<Problem<'a>> {
         let binary = training.classes.len() == 2;
         let mut costs = Vec::new();
+        let mut lightest_class = f64::INFINITY;
         for (class, weight) in self
             .class_weights
             .resolve(training)?
             .into_iter()
             .enumerate()
         {
+            lightest_class =
+                lightest_class.min(self.c * weight * training.class_sizes[class] as f64);
             // As in liblinear, the rows that make up "the rest" of several classes are unweighted.
             let as_rest = if binary || self.loss == Loss::Softmax {
                 weight
@@ -244,6 +250,15 @@ impl Solver<'_> {
                     .map(|lane| (self.c * if lane == class { weight } else { -as_rest }) as f32),
             );
         }
+        let bias_firmness = (self.loss == Loss::Softmax && self.bias > 0.0).then(|| {
+            // The loss of the lightest class resists the bias, unless the weights can cheaply undo it.
+            let norms: f64 = training
+                .examples
+                .iter()
+                .map(|example| f64::from(example.squared_norm))
+                .sum();
+            (lightest_class / 4.0).min(training.examples.len() as f64 / norms)
+        });
         Ok(Problem {
             training,
             loss: if binary && self.loss == Loss::Softmax {
@@ -254,6 +269,7 @@ impl Solver<'_> {
             width: lanes.len(),
             costs,
             bias: self.bias as f32,
+            bias_firmness,
             scales,
             tolerance: self.tolerance,
         })
