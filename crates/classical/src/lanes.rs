@@ -10,6 +10,7 @@ use crate::dataset::Row;
 
 /// The most classes that one step of a kernel handles: a cache line of them.
 pub(crate) const MAX_LANES: usize = 16;
+const CACHE_LINE: usize = 64;
 
 /// A number for each feature and class, feature-major, which kernels can read in whole vectors.
 #[derive(Debug, Clone)]
@@ -26,7 +27,7 @@ impl Table {
     pub fn zeros(features: usize, width: usize) -> Self {
         let stride = Self::stride_for(width);
         let mut cells = vec![0.0_f32; features * stride + 2 * MAX_LANES];
-        let start = cells.as_ptr().align_offset(4 * MAX_LANES).min(MAX_LANES);
+        let start = cells.as_ptr().align_offset(CACHE_LINE).min(MAX_LANES);
         cells.truncate(start + features * stride + MAX_LANES);
         Self {
             cells,
@@ -88,6 +89,15 @@ impl Table {
         }
     }
 
+    /// Asks for the start of each of `row`'s features to be brought into the cache.
+    #[inline]
+    pub fn prefetch(&self, row: Row) {
+        let start = self.cells().as_ptr();
+        for &column in row.columns {
+            prefetch_line(start.wrapping_add(column as usize * self.stride).cast());
+        }
+    }
+
     /// [`Self::dot`] for a table whose last row belongs to a feature that is always 1.
     pub fn dot_with_bias(&self, row: Row, out: &mut [f32]) {
         self.dot(row, |value| value, out);
@@ -126,6 +136,25 @@ impl Table {
             }),
         }
     }
+}
+
+/// Asks for `items` to be brought into the cache, without waiting for them.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T]) {
+    let start = items.as_ptr().cast::<i8>();
+    for offset in (0..size_of_val(items) + CACHE_LINE - 1).step_by(CACHE_LINE) {
+        prefetch_line(start.wrapping_add(offset));
+    }
+}
+
+#[inline(always)]
+fn prefetch_line(address: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }
 
 #[inline(always)]

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 /// The squared hinge is least at the margin `2p - 1`, a slope of 2 in log-odds near even odds
-/// and steeper further out. This one slope follows that line over most of its range.
-const MARGIN_SLOPE: f32 = 2.5;
+/// and steeper further out. Regularisation also shrinks the margins of unseen rows.
+const MARGIN_SLOPE: f32 = 3.0;
 
 /// How a model's scores become probabilities. Every link keeps the best class first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub enum Link {
     Softmax,
     /// Each score is the log-odds of its class against the rest; the sigmoids are normalised.
     OneVsRest,
-    /// Each score is an SVM's margin; `sigmoid(2.5 * margin)` is normalised. This is only
+    /// Each score is an SVM's margin; `sigmoid(3 * margin)` is normalised. This is only
     /// roughly calibrated.
     Margin,
 }

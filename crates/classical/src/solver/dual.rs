@@ -3,10 +3,11 @@
 use super::loss::Tally;
 use super::{Loss, Problem, Solution};
 use crate::Result;
+use crate::lanes::prefetch;
 use crate::progress::{Progress, report};
 
 /// The gap seen during a pass lags the true one, so it is checked once it is this near.
-const NEAR: f64 = 8.0;
+const NEAR: f64 = 4.0;
 /// Rows set aside are looked at again at least this often.
 const CHECK_EVERY: usize = 10;
 /// Newton's method takes over unless the gap shrinks this many times between such looks.
@@ -17,11 +18,13 @@ pub(super) struct Descent<'a> {
     solution: Solution,
     /// For each row and lane.
     duals: Vec<f32>,
+    /// Each lane's sum of duals, which the penalty on the bias balances at the optimum.
+    dual_sums: Vec<f64>,
     /// For each row and lane when features are scaled by lane; otherwise empty.
     scaled_norms: Vec<f32>,
     /// The rows that the next pass visits.
     active: Vec<u32>,
-    /// Twice the penalty, kept up step by step since summing the weights would cost a pass.
+    /// Twice the weights' penalty, kept up step by step since summing it would cost a pass.
     squared_weights: f64,
 }
 
@@ -39,110 +42,145 @@ impl<'a> Descent<'a> {
             problem,
             solution: Solution::start(problem),
             duals: vec![0.0; examples.len() * width],
+            dual_sums: vec![0.0; width],
             scaled_norms,
             active: (0..examples.len() as u32).collect(),
             squared_weights: 0.0,
         }
     }
 
-    pub fn into_solution(self) -> Solution {
-        self.solution
-    }
-
     /// Descends until the gap is within tolerance, Newton's method would do better, or `max_passes`.
-    pub fn run(&mut self, max_passes: usize, seed: u64, progress: Progress) -> Result<()> {
+    pub fn run(mut self, max_passes: usize, seed: u64, progress: Progress) -> Result<Solution> {
         let tolerance = self.problem.tolerance;
         let mut rng = fastrand::Rng::with_seed(seed);
         let (mut bound, mut earlier_gap) = (0.0_f64, LEAST_SHRINKAGE);
         for pass in 1..=max_passes {
             rng.shuffle(&mut self.active);
+            self.recentre_bias();
             let seen = self.pass();
             self.solution.passes = pass;
-            let estimate = seen.gap / bound.max(seen.loss + self.squared_weights / 2.0);
+            let seen = self.with_penalties(seen);
+            let estimate = seen.gap / bound.max(seen.loss);
             report(progress, estimate.ln() / tolerance.ln())?;
-            if estimate <= NEAR * tolerance || pass % CHECK_EVERY == 0 || pass == max_passes {
-                let exact = self.check();
-                bound = exact.loss + self.squared_weights / 2.0 - exact.gap;
-                let [gap, on_bias] = [exact.gap, self.bias_shortfall()]
-                    .map(|part| part / bound.max(f64::MIN_POSITIVE));
-                self.solution.gap = gap + on_bias;
-                if gap + on_bias <= tolerance || (gap <= tolerance && on_bias > tolerance / 2.0) {
-                    break;
-                }
-                if pass % CHECK_EVERY == 0 && self.problem.loss != Loss::Hinge {
-                    if gap * LEAST_SHRINKAGE > earlier_gap {
-                        break;
-                    }
-                    earlier_gap = gap;
-                }
+            let is_due = pass % CHECK_EVERY == 0;
+            if !(estimate <= NEAR * tolerance || is_due || pass == max_passes) {
+                continue;
+            }
+            let exact = self.check();
+            bound = exact.loss - exact.gap;
+            // `min` also turns a NaN into "far".
+            let gap = (exact.gap / bound.max(f64::MIN_POSITIVE)).min(f64::MAX);
+            self.solution.gap = gap;
+            let crawls =
+                is_due && self.problem.loss != Loss::Hinge && gap * LEAST_SHRINKAGE > earlier_gap;
+            if gap <= tolerance || crawls {
+                break;
+            }
+            if is_due {
+                earlier_gap = gap;
             }
         }
-        Ok(())
+        Ok(self.solution)
     }
 
-    /// Dual descent always regularises the bias. This is about the most that freeing it would gain.
-    fn bias_shortfall(&self) -> f64 {
-        let Some(firmness) = self.problem.bias_firmness else {
-            return 0.0;
+    /// A proximal step that makes up for the bias having moved by less than its full pace.
+    fn recentre_bias(&mut self) {
+        let Some(term) = self.problem.bias else {
+            return;
         };
-        let stiffness = f64::from(self.problem.bias).powi(-2);
-        let squares: f64 = self
-            .solution
-            .bias
-            .iter()
-            .map(|&bias| f64::from(bias).powi(2))
-            .sum();
-        stiffness * squares / 2.0 * (1.0 + stiffness / firmness)
+        for (bias, sum) in self.solution.bias.iter_mut().zip(&self.dual_sums) {
+            *bias += (term.pace * (sum - term.stiffness * f64::from(*bias))) as f32;
+        }
+    }
+
+    /// From the rows' loss and gap to the whole objective and its gap.
+    fn with_penalties(&self, mut tally: Tally) -> Tally {
+        tally.loss += self.squared_weights / 2.0;
+        let Some(term) = self.problem.bias else {
+            return tally;
+        };
+        for (&bias, sum) in self.solution.bias.iter().zip(&self.dual_sums) {
+            let pull = term.stiffness * f64::from(bias);
+            tally.loss += pull * f64::from(bias) / 2.0;
+            tally.gap += (sum - pull).powi(2) / (2.0 * term.firmness);
+        }
+        tally
     }
 
     /// Visits each active row once, and tallies the rows as it found them.
     fn pass(&mut self) -> Tally {
-        let Self {
-            problem,
-            solution,
-            duals,
-            scaled_norms,
-            active,
-            squared_weights,
-        } = self;
+        let problem = self.problem;
         let width = problem.width;
         let [mut scores, mut norms, mut best] = [(); 3].map(|()| vec![0.0; width]);
-        let mut steps = vec![0.0; solution.weights.stride()];
-        let mut scratch = Vec::new();
-        let mut seen = Tally::default();
-        let bias_norm = problem.bias * problem.bias;
-        active.retain(|&row| {
+        let mut steps = vec![0.0; self.solution.weights.stride()];
+        let (mut scratch, mut seen, mut kept) = (Vec::new(), Tally::default(), 0);
+        let pace = problem.bias.map_or(0.0, |term| term.pace as f32);
+        for place in 0..self.active.len() {
+            let row = self.active[place];
             let example = &problem.training.examples[row as usize];
+            self.solution.scores(example.row, &mut scores);
+            self.fetch_ahead(place);
+
             let lanes = row as usize * width..(row as usize + 1) * width;
-            let (costs, duals) = (problem.costs(example), &mut duals[lanes.clone()]);
+            let (costs, duals) = (problem.costs(example), &mut self.duals[lanes.clone()]);
             for (lane, norm) in lanes.zip(&mut norms) {
-                *norm = scaled_norms.get(lane).unwrap_or(&example.squared_norm) + bias_norm;
+                *norm = self.scaled_norms.get(lane).unwrap_or(&example.squared_norm) + pace;
             }
-            solution.scores(example.row, &mut scores);
             let tally = problem.loss.tally(costs, &scores, duals);
-            seen.loss += tally.loss;
-            seen.gap += tally.gap;
+            seen += tally;
             problem
                 .loss
                 .step(costs, &scores, &norms, duals, &mut scratch, &mut best);
             let mut moved = false;
             for lane in 0..width {
-                let step = best[lane] - duals[lane];
+                let (step, bias) = (best[lane] - duals[lane], &mut self.solution.bias[lane]);
+                let growth = 2.0 * (scores[lane] - *bias) + step * (norms[lane] - pace);
+                self.squared_weights += f64::from(step) * f64::from(growth);
+                self.dual_sums[lane] += f64::from(step);
                 (steps[lane], duals[lane]) = (step, best[lane]);
-                solution.bias[lane] += step * bias_norm;
-                *squared_weights +=
-                    f64::from(step) * f64::from(2.0 * scores[lane] + step * norms[lane]);
+                *bias += step * pace;
                 moved |= step != 0.0;
             }
             if moved {
-                solution.weights.add(example.row, &steps, problem.scales);
+                self.solution
+                    .weights
+                    .add(example.row, &steps, problem.scales);
             }
-            moved || !is_settled(costs, &scores, tally)
-        });
+            if moved || !is_settled(costs, &scores, tally) {
+                self.active[kept] = row;
+                kept += 1;
+            }
+        }
+        self.active.truncate(kept);
         seen
     }
 
-    /// Tallies every row at the current weights, and takes back those set aside too soon.
+    /// A pass is bound by memory's latency, and its order is random. So each thing that a visit
+    /// needs is asked for as soon as the thing that locates it has arrived.
+    #[inline]
+    fn fetch_ahead(&self, place: usize) {
+        let Problem {
+            training,
+            width,
+            scales,
+            ..
+        } = *self.problem;
+        let &[_, next, _, soon, _, later, ..] = &self.active[place..] else {
+            return;
+        };
+        let [next, soon, later] = [next, soon, later].map(|row| row as usize);
+        prefetch(&training.examples[later..=later]);
+        prefetch(&self.duals[later * width..][..width]);
+        prefetch(training.examples[soon].row.columns);
+        prefetch(training.examples[soon].row.values);
+        self.solution.weights.prefetch(training.examples[next].row);
+        if let Some(scales) = scales {
+            prefetch(&self.scaled_norms[later * width..][..width]);
+            scales.prefetch(training.examples[next].row);
+        }
+    }
+
+    /// The objective and gap at the current weights. Takes back the rows set aside too soon.
     fn check(&mut self) -> Tally {
         let problem = self.problem;
         let mut scores = vec![0.0; problem.width];
@@ -157,13 +195,12 @@ impl<'a> Descent<'a> {
             self.solution.scores(example.row, &mut scores);
             let costs = problem.costs(example);
             let tally = problem.loss.tally(costs, &scores, duals);
-            total.loss += tally.loss;
-            total.gap += tally.gap;
+            total += tally;
             if !is_settled(costs, &scores, tally) {
                 self.active.push(row as u32);
             }
         }
-        total
+        self.with_penalties(total)
     }
 }
 

@@ -3,6 +3,8 @@
 //! The weights are `sum(dual[row] * row)`. At the optimum a row's duals are minus the slope of
 //! its loss, and the duality gap is a sum over rows of how far they are from that.
 
+use std::ops::AddAssign;
+
 use super::entropy::{binary_step, log_sum_exp, sigmoid, softmax_step, softplus, x_log_x};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,6 +21,13 @@ pub(crate) enum Loss {
 pub(super) struct Tally {
     pub loss: f64,
     pub gap: f64,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.loss += other.loss;
+        self.gap += other.gap;
+    }
 }
 
 /// A row's cost in each lane: positive in the lane of its own class, negative in the others.

@@ -3,6 +3,7 @@
 //! A lane is one class's weights, or the only weights of a two-class problem. Solvers stop on the
 //! duality gap, which proves how near the objective is to its minimum.
 
+mod bias;
 mod dual;
 mod entropy;
 mod loss;
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use bias::BiasTerm;
 pub(crate) use loss::Loss;
 
 use crate::dataset::{Example, Row, Training};
@@ -38,11 +40,7 @@ pub(crate) struct Problem<'a> {
     width: usize,
     /// For each class and lane; see [`loss::Costs`].
     costs: Vec<f32>,
-    /// The value of the constant feature.
-    bias: f32,
-    /// Set when the bias is not regularised: a low estimate of the objective's curvature by it,
-    /// which stands in for the penalty's when judging how much is left to gain.
-    bias_firmness: Option<f64>,
+    bias: Option<BiasTerm>,
     /// The square of a factor on each feature in each lane, which the weights then include.
     scales: Option<&'a Table>,
     tolerance: f64,
@@ -86,9 +84,9 @@ impl Solver<'_> {
     pub fn validate(&self) -> Result<()> {
         require_positive("c", self.c)?;
         require(
-            (0.0..=1e6).contains(&self.bias),
+            self.bias == 0.0 || (1e-6..=1e6).contains(&self.bias),
             "bias",
-            "between 0 and 1e6",
+            "0, or between 1e-6 and 1e6",
             self.bias,
         )?;
         require_tolerance(self.tolerance)?;
@@ -149,9 +147,7 @@ impl Solver<'_> {
         progress: Progress,
     ) -> Result<Solution> {
         let problem = self.problem(training, lanes, scales)?;
-        let mut descent = dual::Descent::new(&problem);
-        descent.run(self.max_passes, seed, progress)?;
-        let mut solution = descent.into_solution();
+        let mut solution = dual::Descent::new(&problem).run(self.max_passes, seed, progress)?;
         if solution.gap > self.tolerance && solution.passes < self.max_passes {
             newton::finish(&problem, &mut solution, self.max_passes, progress)?;
         }
@@ -192,8 +188,8 @@ impl Solver<'_> {
             .map(&mut squares)
             .sum::<f64>()
             / 2.0;
-        if self.bias > 0.0 && problem.bias_firmness.is_none() {
-            total += squares(model.bias()) / (2.0 * self.bias * self.bias);
+        if let Some(term) = problem.bias {
+            total += squares(model.bias()) * term.stiffness / 2.0;
         }
         let mut scores = vec![0.0; training.class_count];
         for example in &training.examples {
@@ -250,15 +246,7 @@ impl Solver<'_> {
                     .map(|lane| (self.c * if lane == class { weight } else { -as_rest }) as f32),
             );
         }
-        let bias_firmness = (self.loss == Loss::Softmax && self.bias > 0.0).then(|| {
-            // The loss of the lightest class resists the bias, unless the weights can cheaply undo it.
-            let norms: f64 = training
-                .examples
-                .iter()
-                .map(|example| f64::from(example.squared_norm))
-                .sum();
-            (lightest_class / 4.0).min(training.examples.len() as f64 / norms)
-        });
+        let constant = (self.loss != Loss::Softmax).then_some(self.bias);
         Ok(Problem {
             training,
             loss: if binary && self.loss == Loss::Softmax {
@@ -268,8 +256,7 @@ impl Solver<'_> {
             },
             width: lanes.len(),
             costs,
-            bias: self.bias as f32,
-            bias_firmness,
+            bias: (self.bias > 0.0).then(|| BiasTerm::new(training, constant, lightest_class)),
             scales,
             tolerance: self.tolerance,
         })

@@ -33,11 +33,10 @@ pub(super) fn finish(
 ) -> Result<()> {
     let mut newton = Newton::new(problem, solution.passes);
     let (mut weights, mut objective) = newton.start(solution);
-    let bias_at = solution.weights.cells().len();
     loop {
         let (downhill, diagonal) = newton.slope(&weights);
-        let gap = newton.gap(downhill.cells(), bias_at);
-        solution.gap = gap / (objective - gap).max(f64::MIN_POSITIVE);
+        let gap = newton.gap(downhill.cells());
+        solution.gap = (gap / (objective - gap).max(f64::MIN_POSITIVE)).min(f64::MAX);
         if solution.gap <= problem.tolerance || newton.passes >= max_passes {
             break;
         }
@@ -53,9 +52,9 @@ pub(super) fn finish(
             break;
         }
     }
-    let (features, bias) = weights.cells().split_at(bias_at);
+    let (features, bias) = weights.cells().split_at(solution.weights.cells().len());
     solution.weights.cells_mut().copy_from_slice(features);
-    if problem.bias > 0.0 {
+    if problem.bias.is_some() {
         solution.bias.copy_from_slice(&bias[..problem.width]);
     }
     solution.passes = newton.passes;
@@ -74,11 +73,7 @@ impl<'a> Newton<'a> {
                 .collect(),
             None => vec![1.0; problem.training.feature_count * stride],
         };
-        let on_bias = if problem.bias_firmness.is_some() {
-            0.0
-        } else {
-            problem.bias.powi(-2).min(FROZEN)
-        };
+        let on_bias = problem.bias.map_or(FROZEN, |term| term.stiffness as f32);
         stiffness.resize(stiffness.len() + stride, on_bias);
         Self {
             problem,
@@ -149,18 +144,15 @@ impl<'a> Newton<'a> {
     }
 
     /// The duality gap at the duals that the current scores imply.
-    fn gap(&self, downhill: &[f32], bias_at: usize) -> f64 {
+    fn gap(&self, downhill: &[f32]) -> f64 {
         let term = |(slope, &stiffness): (&f32, &f32)| {
-            let firmness = self.problem.bias_firmness.filter(|_| stiffness == 0.0);
-            f64::from(*slope).powi(2) / firmness.unwrap_or(stiffness.into())
+            let firmness = match self.problem.bias {
+                Some(term) if stiffness == 0.0 => term.firmness,
+                _ => stiffness.into(),
+            };
+            f64::from(*slope).powi(2) / firmness
         };
-        let end = bias_at + self.problem.width;
-        downhill[..end]
-            .iter()
-            .zip(&self.stiffness)
-            .map(term)
-            .sum::<f64>()
-            / 2.0
+        downhill.iter().zip(&self.stiffness).map(term).sum::<f64>() / 2.0
     }
 
     /// Minus the gradient, and the Hessian's diagonal.
