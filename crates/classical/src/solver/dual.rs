@@ -1,0 +1,214 @@
+//! Dual coordinate descent (Hsieh et al., 2008), with every class advanced in the same visit.
+
+use super::loss::Tally;
+use super::{Loss, Problem, Solution};
+use crate::Result;
+use crate::lanes::prefetch;
+use crate::progress::{Progress, report};
+
+/// The gap seen during a pass lags the true one, so it is checked once it is this near.
+const NEAR: f64 = 4.0;
+/// Rows set aside are looked at again at least this often.
+const CHECK_EVERY: usize = 10;
+/// Newton's method takes over unless the gap shrinks this many times between such looks.
+const LEAST_SHRINKAGE: f64 = 3.0;
+
+pub(super) struct Descent<'a> {
+    problem: &'a Problem<'a>,
+    solution: Solution,
+    /// For each row and lane.
+    duals: Vec<f32>,
+    /// Each lane's sum of duals, which the penalty on the bias balances at the optimum.
+    dual_sums: Vec<f64>,
+    /// For each row and lane when features are scaled by lane; otherwise empty.
+    scaled_norms: Vec<f32>,
+    /// The rows that the next pass visits.
+    active: Vec<u32>,
+    /// Twice the weights' penalty, kept up step by step since summing it would cost a pass.
+    squared_weights: f64,
+}
+
+impl<'a> Descent<'a> {
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        let (examples, width) = (&problem.training.examples, problem.width);
+        let mut scaled_norms = Vec::new();
+        if let Some(scales) = problem.scales {
+            scaled_norms.resize(examples.len() * width, 0.0);
+            for (example, norms) in examples.iter().zip(scaled_norms.chunks_exact_mut(width)) {
+                scales.dot(example.row, |value| value * value, norms);
+            }
+        }
+        Self {
+            problem,
+            solution: Solution::start(problem),
+            duals: vec![0.0; examples.len() * width],
+            dual_sums: vec![0.0; width],
+            scaled_norms,
+            active: (0..examples.len() as u32).collect(),
+            squared_weights: 0.0,
+        }
+    }
+
+    /// Descends until the gap is within tolerance, Newton's method would do better, or `max_passes`.
+    pub fn run(mut self, max_passes: usize, seed: u64, progress: Progress) -> Result<Solution> {
+        let tolerance = self.problem.tolerance;
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (mut bound, mut earlier_gap) = (0.0_f64, LEAST_SHRINKAGE);
+        for pass in 1..=max_passes {
+            rng.shuffle(&mut self.active);
+            self.recentre_bias();
+            let seen = self.pass();
+            self.solution.passes = pass;
+            let seen = self.with_penalties(seen);
+            let estimate = seen.gap / bound.max(seen.loss);
+            report(progress, estimate.ln() / tolerance.ln())?;
+            let is_due = pass % CHECK_EVERY == 0;
+            if !(estimate <= NEAR * tolerance || is_due || pass == max_passes) {
+                continue;
+            }
+            let exact = self.check();
+            bound = exact.loss - exact.gap;
+            // `min` also turns a NaN into "far".
+            let gap = (exact.gap / bound.max(f64::MIN_POSITIVE)).min(f64::MAX);
+            self.solution.gap = gap;
+            let crawls =
+                is_due && self.problem.loss != Loss::Hinge && gap * LEAST_SHRINKAGE > earlier_gap;
+            if gap <= tolerance || crawls {
+                break;
+            }
+            if is_due {
+                earlier_gap = gap;
+            }
+        }
+        Ok(self.solution)
+    }
+
+    /// A proximal step that makes up for the bias having moved by less than its full pace.
+    fn recentre_bias(&mut self) {
+        let Some(term) = self.problem.bias else {
+            return;
+        };
+        for (bias, sum) in self.solution.bias.iter_mut().zip(&self.dual_sums) {
+            *bias += (term.pace * (sum - term.stiffness * f64::from(*bias))) as f32;
+        }
+    }
+
+    /// From the rows' loss and gap to the whole objective and its gap.
+    fn with_penalties(&self, mut tally: Tally) -> Tally {
+        tally.loss += self.squared_weights / 2.0;
+        let Some(term) = self.problem.bias else {
+            return tally;
+        };
+        for (&bias, sum) in self.solution.bias.iter().zip(&self.dual_sums) {
+            let pull = term.stiffness * f64::from(bias);
+            tally.loss += pull * f64::from(bias) / 2.0;
+            tally.gap += (sum - pull).powi(2) / (2.0 * term.firmness);
+        }
+        tally
+    }
+
+    /// Visits each active row once, and tallies the rows as it found them.
+    fn pass(&mut self) -> Tally {
+        let problem = self.problem;
+        let width = problem.width;
+        let [mut scores, mut norms, mut best] = [(); 3].map(|()| vec![0.0; width]);
+        let mut steps = vec![0.0; self.solution.weights.stride()];
+        let (mut scratch, mut seen, mut kept) = (Vec::new(), Tally::default(), 0);
+        let pace = problem.bias.map_or(0.0, |term| term.pace as f32);
+        for place in 0..self.active.len() {
+            let row = self.active[place];
+            let example = &problem.training.examples[row as usize];
+            self.solution.scores(example.row, &mut scores);
+            self.fetch_ahead(place);
+
+            let lanes = row as usize * width..(row as usize + 1) * width;
+            let (costs, duals) = (problem.costs(example), &mut self.duals[lanes.clone()]);
+            for (lane, norm) in lanes.zip(&mut norms) {
+                *norm = self.scaled_norms.get(lane).unwrap_or(&example.squared_norm) + pace;
+            }
+            let tally = problem.loss.tally(costs, &scores, duals);
+            seen += tally;
+            problem
+                .loss
+                .step(costs, &scores, &norms, duals, &mut scratch, &mut best);
+            let mut moved = false;
+            for lane in 0..width {
+                let (step, bias) = (best[lane] - duals[lane], &mut self.solution.bias[lane]);
+                let growth = 2.0 * (scores[lane] - *bias) + step * (norms[lane] - pace);
+                self.squared_weights += f64::from(step) * f64::from(growth);
+                self.dual_sums[lane] += f64::from(step);
+                (steps[lane], duals[lane]) = (step, best[lane]);
+                *bias += step * pace;
+                moved |= step != 0.0;
+            }
+            if moved {
+                self.solution
+                    .weights
+                    .add(example.row, &steps, problem.scales);
+            }
+            if moved || !is_settled(costs, &scores, tally) {
+                self.active[kept] = row;
+                kept += 1;
+            }
+        }
+        self.active.truncate(kept);
+        seen
+    }
+
+    /// A pass is bound by memory's latency, and its order is random. So each thing that a visit
+    /// needs is asked for as soon as the thing that locates it has arrived.
+    #[inline]
+    fn fetch_ahead(&self, place: usize) {
+        let Problem {
+            training,
+            width,
+            scales,
+            ..
+        } = *self.problem;
+        let &[_, next, _, soon, _, later, ..] = &self.active[place..] else {
+            return;
+        };
+        let [next, soon, later] = [next, soon, later].map(|row| row as usize);
+        prefetch(&training.examples[later..=later]);
+        prefetch(&self.duals[later * width..][..width]);
+        prefetch(training.examples[soon].row.columns);
+        prefetch(training.examples[soon].row.values);
+        self.solution.weights.prefetch(training.examples[next].row);
+        if let Some(scales) = scales {
+            prefetch(&self.scaled_norms[later * width..][..width]);
+            scales.prefetch(training.examples[next].row);
+        }
+    }
+
+    /// The objective and gap at the current weights. Takes back the rows set aside too soon.
+    fn check(&mut self) -> Tally {
+        let problem = self.problem;
+        let mut scores = vec![0.0; problem.width];
+        let mut total = Tally::default();
+        self.active.clear();
+        let rows = problem
+            .training
+            .examples
+            .iter()
+            .zip(self.duals.chunks_exact(problem.width));
+        for (row, (example, duals)) in rows.enumerate() {
+            self.solution.scores(example.row, &mut scores);
+            let costs = problem.costs(example);
+            let tally = problem.loss.tally(costs, &scores, duals);
+            total += tally;
+            if !is_settled(costs, &scores, tally) {
+                self.active.push(row as u32);
+            }
+        }
+        self.with_penalties(total)
+    }
+}
+
+/// Whether a row is optimal and so far from the hinge's corner that it will likely stay so.
+fn is_settled(costs: &[f32], scores: &[f32], tally: Tally) -> bool {
+    tally.gap <= 1e-9 * tally.loss
+        && costs
+            .iter()
+            .zip(scores)
+            .all(|(cost, score)| (cost.signum() * score - 1.0).abs() > 0.2)
+}
