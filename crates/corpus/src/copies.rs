@@ -1,0 +1,120 @@
+//! Copies of a text, which must not be split between training and test rows.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use arabic_text::{Analyzer, AnalyzerConfig, Handling, Tokens};
+use foldhash::HashMap;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Corpus, Table};
+
+static ANALYZER: LazyLock<Analyzer> = LazyLock::new(|| {
+    let mut config = AnalyzerConfig::default()
+        .keep_stop_words()
+        .mark_negation(false);
+    config.kinds.numbers = Handling::Keep;
+    config.kinds.mentions = Handling::Drop;
+    config.kinds.links = Handling::Drop;
+    config.kinds.punctuation = Handling::Drop;
+    Analyzer::new(&config).expect("these settings are valid")
+});
+
+/// A hash that is equal for copies of a text, on every machine and in every run.
+///
+/// Texts are copies when they are equal once normalised and rid of links, mentions, punctuation,
+/// spaces and retweet marks. Stop words, numbers and emoji count. Texts with nothing else in them
+/// are all copies of the empty text.
+///
+/// ```
+/// use mashair_corpus::fingerprint;
+///
+/// assert_eq!(fingerprint("RT @shop: الطلب تأخـــر!! https://t.co/x"), fingerprint("الطلب تاخر"));
+/// assert_ne!(fingerprint("الطلب ما تاخر"), fingerprint("الطلب تاخر"));
+/// ```
+pub fn fingerprint(text: &str) -> u64 {
+    thread_local! {
+        static SCRATCH: RefCell<(Tokens, String)> = RefCell::default();
+    }
+    SCRATCH.with_borrow_mut(|(tokens, joined)| {
+        ANALYZER.analyze(text, tokens);
+        joined.clear();
+        for token in tokens.iter() {
+            if token.text != "rt" || !(joined.is_empty() || precedes_mention(text, &token.span)) {
+                joined.push_str(token.text);
+            }
+        }
+        xxh3_64(joined.as_bytes())
+    })
+}
+
+fn precedes_mention(text: &str, span: &Range<usize>) -> bool {
+    text.get(span.end..)
+        .is_some_and(|rest| rest.trim_start_matches([' ', ':']).starts_with('@'))
+}
+
+/// The copies in a corpus.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Duplicates {
+    /// How many rows are copies of an earlier row.
+    pub repeated_rows: usize,
+    /// The rows of each text that occurs more than once, in order of first appearance.
+    pub groups: Vec<Vec<usize>>,
+    /// The positions in `groups` of those whose rows disagree on the label.
+    pub conflicting: Vec<usize>,
+}
+
+impl Table {
+    /// The [`fingerprint`] of each cell of `column`, computed in parallel.
+    pub fn fingerprints(&self, column: usize) -> Vec<u64> {
+        let rows = (0..self.len()).into_par_iter().with_min_len(256);
+        rows.map(|row| fingerprint(self.cell(row, column)))
+            .collect()
+    }
+
+    /// An id for each row that copies in `column` share, numbered from 0 by first appearance.
+    pub fn copy_groups(&self, column: usize) -> Vec<u32> {
+        let mut ids = HashMap::with_capacity_and_hasher(self.len(), Default::default());
+        let id = |fingerprint| {
+            let next = ids.len() as u32;
+            *ids.entry(fingerprint).or_insert(next)
+        };
+        self.fingerprints(column).into_iter().map(id).collect()
+    }
+}
+
+impl Corpus {
+    /// The [`fingerprint`] of each text, computed in parallel.
+    pub fn fingerprints(&self) -> Vec<u64> {
+        self.table().fingerprints(self.text_column)
+    }
+
+    /// An id for each row that copies share, numbered from 0 by first appearance.
+    pub fn copy_groups(&self) -> Vec<u32> {
+        self.table().copy_groups(self.text_column)
+    }
+
+    /// The texts that occur more than once, and those among them with conflicting labels.
+    pub fn duplicates(&self) -> Duplicates {
+        let mut rows: Vec<(u32, usize)> = self.copy_groups().into_iter().zip(0..).collect();
+        rows.sort_unstable();
+        let copies = rows
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|group| group.len() > 1);
+        let groups: Vec<Vec<usize>> = copies
+            .map(|group| group.iter().map(|&(_, row)| row).collect())
+            .collect();
+        let labels = self.labels();
+        let conflicts = |group: &[usize]| group.iter().any(|&row| labels[row] != labels[group[0]]);
+        Duplicates {
+            repeated_rows: groups.iter().map(|group| group.len() - 1).sum(),
+            conflicting: (0..groups.len())
+                .filter(|&group| conflicts(&groups[group]))
+                .collect(),
+            groups,
+        }
+    }
+}

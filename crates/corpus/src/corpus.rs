@@ -1,0 +1,225 @@
+//! Labelled texts.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::read::Schema;
+use crate::row::is_blank;
+use crate::spelling::trim;
+use crate::{
+    Error, LabelMap, Labels, Lines, Note, ReadOptions, Result, Role, Row, RowReader, Table, label,
+    limits,
+};
+
+/// Texts with one label each, over a [`Table`] that keeps their other columns.
+#[derive(Clone, Debug)]
+pub struct Corpus {
+    table: Table,
+    pub(crate) text_column: usize,
+    labels: Vec<u32>,
+    classes: Vec<String>,
+}
+
+impl Corpus {
+    /// Reads `source`, which is anything that [`RowReader::open`] takes.
+    pub fn read(source: impl AsRef<Path>) -> Result<Self> {
+        Self::read_with(source, &ReadOptions::default())
+    }
+
+    /// Reads `source` with overrides.
+    pub fn read_with(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        let reader = RowReader::open(source, options)?;
+        // Fail before reading the rest of a long file.
+        reader.text_column()?;
+        reader.label_column()?;
+        let options = reader.options().clone();
+        Self::from_table(reader.into_table()?, &options)
+    }
+
+    /// The labelled rows of `table`. Of `options`, only `labels` and `label_map` apply here; those
+    /// of [`RowReader::options`] include a catalogue data set's own.
+    pub fn from_table(table: Table, options: &ReadOptions) -> Result<Self> {
+        let text_column = table.text_column()?;
+        let cells = table.cells(table.label_column()?);
+        let labels = Labels::read_at(table.place(), cells, &options.label_map, limits::LABELS)?;
+        let corpus = Self::label(table, text_column, labels);
+        if corpus.is_empty() {
+            return Err(Error::Empty {
+                place: corpus.table.place().clone(),
+                what: "labelled rows",
+            });
+        }
+        if options.labels.is_empty() {
+            Ok(corpus)
+        } else {
+            corpus.keep_labels(&options.labels)
+        }
+    }
+
+    /// A corpus of `(text, label)` pairs, whose labels are read as a file's are.
+    ///
+    /// ```
+    /// let corpus = mashair_corpus::Corpus::from_pairs([("رائع", "POS"), ("سيئ", "سلبي")]);
+    /// assert_eq!(corpus.classes(), ["negative", "positive"]);
+    /// assert_eq!(corpus.labels(), [1, 0]);
+    /// ```
+    pub fn from_pairs(pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
+        let mut table = Table::new(Arc::new(Schema::of_pairs()));
+        let mut row = Row::new();
+        for ((text, label), line) in pairs.into_iter().zip(1..) {
+            row.start(line);
+            row.cells.push(text.as_ref());
+            row.cells.push(label.as_ref());
+            table.push(&row);
+        }
+        let labels = Labels::read_at(
+            table.place(),
+            table.cells(1),
+            &LabelMap::default(),
+            usize::MAX,
+        )
+        .expect("only the limit on labels can fail, and there is none");
+        Self::label(table, 0, labels)
+    }
+
+    fn label(mut table: Table, text_column: usize, labels: Labels) -> Self {
+        let (kept, missing): (Vec<_>, Vec<_>) =
+            (0..table.len()).partition(|&row| labels.ids[row].is_some());
+        let unlabelled: Lines = missing.iter().map(|&row| table.line(row)).collect();
+        if !missing.is_empty() {
+            table = table.subset(&kept);
+        }
+        let empty = (0..table.len()).filter(|&row| is_blank(table.cell(row, text_column)));
+        let empty: Lines = empty.map(|row| table.line(row)).collect();
+        table.notes.extend(table.note_on(Role::Label));
+        table.notes.extend(labels.notes);
+        table.notes.extend(unlabelled.note(Note::Unlabelled));
+        table.notes.extend(empty.note(Note::EmptyTexts));
+        let ids = labels.ids.into_iter().flatten().collect();
+        Self {
+            table,
+            text_column,
+            labels: ids,
+            classes: labels.classes,
+        }
+    }
+
+    /// The number of texts.
+    pub fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// Whether there are no texts.
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty()
+    }
+
+    /// The text of `row`, counted from 0. It is empty past the last row.
+    pub fn text(&self, row: usize) -> &str {
+        self.table.cell(row, self.text_column)
+    }
+
+    /// All the texts, in order.
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.table.cells(self.text_column)
+    }
+
+    /// Each row's position in [`classes`](Self::classes).
+    pub fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    /// The names of the classes, sorted.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// How many rows each class has.
+    pub fn class_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.classes.len()];
+        self.labels
+            .iter()
+            .for_each(|&class| counts[class as usize] += 1);
+        counts
+    }
+
+    /// The same rows with all their columns.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// The cells of the column that [`Table::column`] finds, without spaces at their ends.
+    pub fn column<'a>(
+        &'a self,
+        name: &str,
+    ) -> Result<impl ExactSizeIterator<Item = &'a str> + Clone + use<'a>> {
+        Ok(self.table.cells(self.table.column(name)?).map(trim))
+    }
+
+    /// What reading decided or left out.
+    pub fn notes(&self) -> &[Note] {
+        self.table.notes()
+    }
+
+    /// A corpus of `rows`, in that order, with the same classes. Numbers past the last row are
+    /// ignored.
+    pub fn subset(&self, rows: &[usize]) -> Self {
+        Self {
+            table: self.table.subset(rows),
+            text_column: self.text_column,
+            labels: rows
+                .iter()
+                .filter_map(|&row| self.labels.get(row).copied())
+                .collect(),
+            classes: self.classes.clone(),
+        }
+    }
+
+    /// The rows that have one of `labels`, however spelled, with only those classes.
+    pub fn keep_labels(&self, labels: &[impl AsRef<str>]) -> Result<Self> {
+        let keys: Vec<_> = self.classes.iter().map(|class| label::key(class)).collect();
+        let find = |label: &str| {
+            let wanted = label::key(label);
+            keys.iter()
+                .position(|key| *key == wanted)
+                .ok_or_else(|| Error::UnknownLabel {
+                    place: self.table.place().clone(),
+                    label: label.to_owned(),
+                    labels: self.classes.clone(),
+                })
+        };
+        let mut kept = labels
+            .iter()
+            .map(|label| find(label.as_ref()))
+            .collect::<Result<Vec<_>>>()?;
+        kept.sort_unstable();
+        kept.dedup();
+        let renumber = |(row, &class): (usize, &u32)| {
+            Some((row, kept.binary_search(&(class as usize)).ok()? as u32))
+        };
+        let (rows, labels): (Vec<_>, Vec<_>) =
+            self.labels.iter().enumerate().filter_map(renumber).unzip();
+        let classes: Vec<_> = kept
+            .iter()
+            .map(|&class| self.classes[class].clone())
+            .collect();
+
+        let mut table = self.table.subset(&rows);
+        table.notes.retain_mut(|note| match note {
+            Note::OtherLabels(others) => {
+                others.retain(|other| classes.contains(other));
+                !others.is_empty()
+            }
+            _ => true,
+        });
+        if rows.len() < self.len() {
+            table.notes.push(Note::FilteredOut(self.len() - rows.len()));
+        }
+        Ok(Self {
+            table,
+            text_column: self.text_column,
+            labels,
+            classes,
+        })
+    }
+}

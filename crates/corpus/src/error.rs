@@ -1,0 +1,228 @@
+//! What can go wrong, and where.
+
+use std::path::Path;
+use std::{fmt, io};
+
+use crate::terminal::{list, printable, quote};
+use crate::{Role, limits};
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A file or stream, and a line of it when one is known.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// The path, or a name such as "standard input".
+    pub name: String,
+    /// The line, or the row of a worksheet, counted from 1.
+    pub line: Option<u64>,
+}
+
+impl Place {
+    pub(crate) fn named(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            line: None,
+        }
+    }
+
+    pub(crate) fn of(path: &Path) -> Self {
+        Self::named(path.display().to_string())
+    }
+
+    pub(crate) fn at(&self, line: u64) -> Self {
+        Self {
+            name: self.name.clone(),
+            line: Some(line),
+        }
+    }
+
+    pub(crate) fn io(&self, cause: io::Error) -> Error {
+        Error::Io {
+            place: self.clone(),
+            cause,
+        }
+    }
+
+    pub(crate) fn malformed(&self, reason: impl ToString) -> Error {
+        Error::Malformed {
+            place: self.clone(),
+            reason: reason.to_string(),
+        }
+    }
+
+    pub(crate) fn too_large(&self, what: &'static str, limit: u64) -> Error {
+        Error::TooLarge {
+            place: self.clone(),
+            what,
+            limit,
+        }
+    }
+
+    pub(crate) fn record_too_large(&self) -> Error {
+        self.too_large("bytes in a record", limits::RECORD_BYTES as u64)
+    }
+
+    pub(crate) fn too_many_columns(&self) -> Error {
+        self.too_large("columns", limits::COLUMNS as u64)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.name))?;
+        self.line.map_or(Ok(()), |line| write!(f, ", line {line}"))
+    }
+}
+
+/// Why a file could not be read or written. Messages are safe to print to a terminal.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    /// The operating system refused, or a download failed.
+    #[error("{place}: {}", printable(&cause.to_string()))]
+    Io { place: Place, cause: io::Error },
+
+    /// The source is neither a path nor a catalogue name.
+    #[error(
+        "{place}: no such file, folder or data set (`mashair datasets list` shows the data sets)"
+    )]
+    NotFound { place: Place },
+
+    /// The bytes are not UTF-8.
+    #[error(
+        "{place}: this is not UTF-8 text. Either the line is damaged, or the file has another \
+         encoding: for Arabic saved on Windows, give `--encoding windows-1256`"
+    )]
+    NotUtf8 { place: Place },
+
+    /// The file does not follow its format.
+    #[error("{place}: {}", printable(reason))]
+    Malformed { place: Place, reason: String },
+
+    /// The source has no rows, or none with a label.
+    #[error("{place}: there are no {what}")]
+    Empty { place: Place, what: &'static str },
+
+    /// A row has more cells than the table has columns.
+    #[error(
+        "{place}: the row has {found} cells but the table has {expected} columns. Put a text that \
+         contains {delimiter:?} in double quotes, and double the quotes inside it"
+    )]
+    TooManyCells {
+        place: Place,
+        found: usize,
+        expected: usize,
+        delimiter: char,
+    },
+
+    /// A quote opens a cell, and the rows around it make no sense with or without it.
+    #[error(
+        "{place}: a quote opens a cell and is not closed properly (within {} bytes). Close it, and \
+         double the quotes inside the text",
+        limits::RECORD_BYTES
+    )]
+    UnclosedQuote { place: Place },
+
+    /// Two quotes enclose either one text of several lines or several rows.
+    #[error(
+        "{place}: a quote opens here and closes on line {last_line}, but these lines look like \
+         separate rows. Give `--quotes literal` if they are, or `--quotes strict` if they are one text"
+    )]
+    AmbiguousQuote { place: Place, last_line: u64 },
+
+    /// One of the [`limits`], or of Excel's, was passed.
+    #[error("{place}: there are more than {limit} {what}, which is the limit")]
+    TooLarge {
+        place: Place,
+        what: &'static str,
+        limit: u64,
+    },
+
+    /// No column has the given name or number.
+    #[error(
+        "{place}: there is no column {}. The columns are {}",
+        quote(name),
+        list(columns)
+    )]
+    UnknownColumn {
+        place: Place,
+        name: String,
+        columns: Vec<String>,
+    },
+
+    /// No column looks like the text, or like the label.
+    #[error(
+        "{place}: no column is evidently the {role}. Give `--{role}-column` with one of {}",
+        list(columns)
+    )]
+    NoColumn {
+        place: Place,
+        role: Role,
+        columns: Vec<String>,
+    },
+
+    /// Several columns look like the text, or like the label.
+    #[error(
+        "{place}: the {role} could be in any of {}. Choose with `--{role}-column`",
+        list(candidates)
+    )]
+    AmbiguousColumn {
+        place: Place,
+        role: Role,
+        candidates: Vec<String>,
+    },
+
+    /// A label to keep does not occur.
+    #[error(
+        "{place}: no row has the label {}. The labels are {}",
+        quote(label),
+        list(labels)
+    )]
+    UnknownLabel {
+        place: Place,
+        label: String,
+        labels: Vec<String>,
+    },
+
+    /// An option or argument makes no sense.
+    #[error("{}", printable(.0))]
+    InvalidOption(String),
+
+    /// A workbook was met in a build without workbook support.
+    #[error("{place}: workbooks need the `xlsx` feature of mashair-corpus, which this build lacks")]
+    XlsxDisabled { place: Place },
+
+    /// The output is one of the inputs.
+    #[error(
+        "{place}: the output would overwrite the input, or land inside it. Choose another path"
+    )]
+    WouldOverwrite { place: Place },
+
+    /// A catalogue data set has not been fetched.
+    #[error(
+        "{place}: the data set {name} is not installed. Run `mashair datasets fetch {name}`, or \
+         set MASHAIR_DATA to the folder that has it"
+    )]
+    NotInstalled { place: Place, name: String },
+
+    /// A catalogue data set cannot be fetched, and the user's copy is missing.
+    #[error("{place}: the data set {name} cannot be fetched. Put your own copy at this path")]
+    NotSupplied { place: Place, name: String },
+
+    /// A download is not the file that the catalogue pins.
+    #[error("{place}: the SHA-256 checksum is {found}, not {expected}. Nothing was installed")]
+    Checksum {
+        place: Place,
+        expected: String,
+        found: String,
+    },
+}
+
+impl Error {
+    /// Whether the reader of the output went away, as `head` does. A command should then end quietly.
+    pub fn is_broken_pipe(&self) -> bool {
+        matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
+    }
+}

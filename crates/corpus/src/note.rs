@@ -1,0 +1,145 @@
+//! What reading decided or left out, for the user to see.
+
+use std::fmt;
+
+use crate::terminal::{list, quote};
+use crate::{Place, Role};
+
+/// A number of rows, with the lines of the first few.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lines {
+    /// How many rows there are in all.
+    pub count: usize,
+    /// The source lines of the first ten.
+    pub first: Vec<u64>,
+}
+
+impl Lines {
+    pub(crate) fn push(&mut self, line: u64) {
+        self.count += 1;
+        if self.first.len() < 10 {
+            self.first.push(line);
+        }
+    }
+
+    /// The note about these rows, if there are any.
+    pub(crate) fn note(&self, kind: fn(Lines) -> Note) -> Option<Note> {
+        (self.count > 0).then(|| kind(self.clone()))
+    }
+}
+
+impl FromIterator<u64> for Lines {
+    fn from_iter<I: IntoIterator<Item = u64>>(numbers: I) -> Self {
+        let mut lines = Self::default();
+        numbers.into_iter().for_each(|line| lines.push(line));
+        lines
+    }
+}
+
+impl fmt::Display for Lines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let first: Vec<_> = self.first.iter().map(u64::to_string).collect();
+        let plural = if self.count == 1 { "" } else { "s" };
+        let more = if self.count > first.len() {
+            ", …"
+        } else {
+            ""
+        };
+        write!(
+            f,
+            "{} row{plural} (line{plural} {}{more})",
+            self.count,
+            first.join(", ")
+        )
+    }
+}
+
+/// Something that reading decided or left out. It displays as one line, safe for a terminal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Note {
+    /// The column that was taken for a role, when none was named.
+    Column(Role, String),
+    /// The worksheet that was read, and the others.
+    Sheet(String, Vec<String>),
+    /// The field whose array held the rows of a JSON object.
+    JsonWrapper(String),
+    /// Titles above the table, left out.
+    TitleRows(Lines),
+    /// Copies of the header among the rows, left out.
+    RepeatedHeaders(Lines),
+    /// Rows with fewer cells than columns. The missing cells are empty.
+    ShortRows(Lines),
+    /// Rows in which an opening quote was kept as part of the text.
+    StrayQuotes(Lines),
+    /// Quoted cells whose lines could also have been rows. Each was read as one cell.
+    DoubtfulQuotes(Lines),
+    /// Entries of a folder that are not data, left out.
+    SkippedFiles(Vec<String>),
+    /// The text column has no Arabic in its first rows.
+    NoArabic(String),
+    /// Rows with no label, left out.
+    Unlabelled(Lines),
+    /// Labelled rows with an empty text. They are kept.
+    EmptyTexts(Lines),
+    /// How many rows were left out because their labels were not among those to keep.
+    FilteredOut(usize),
+    /// The labels 0 and 1 were read as negative and positive.
+    ZeroOneLabels,
+    /// Labels beside the polarities that are not polarities, and may be misspellings.
+    OtherLabels(Vec<String>),
+    /// A caution from the catalogue.
+    Dataset(String),
+    /// A note about one of several files that were read together.
+    InFile(Place, Box<Note>),
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Column(role, name) => write!(f, "took the {role} from column {}", quote(name)),
+            Self::Sheet(name, others) => {
+                write!(
+                    f,
+                    "read sheet {}; `--sheet` chooses among {}",
+                    quote(name),
+                    list(others)
+                )
+            }
+            Self::JsonWrapper(field) => {
+                write!(
+                    f,
+                    "read the rows in {}, and no field beside it",
+                    quote(field)
+                )
+            }
+            Self::TitleRows(lines) => write!(f, "left out {lines} above the table"),
+            Self::RepeatedHeaders(lines) => write!(f, "left out {lines} repeating the header"),
+            Self::ShortRows(lines) => write!(f, "read the missing cells of {lines} as empty"),
+            Self::StrayQuotes(lines) => write!(f, "kept a stray quote as text in {lines}"),
+            Self::DoubtfulQuotes(lines) => write!(
+                f,
+                "in {lines} a quoted text has lines that look like rows; if they are, give \
+                 `--quotes literal`"
+            ),
+            Self::SkippedFiles(names) => write!(f, "did not read {}", list(names)),
+            Self::NoArabic(name) => write!(
+                f,
+                "column {} has no Arabic. If it shows question marks, the text was probably \
+                 destroyed on saving: export it again as UTF-8",
+                quote(name)
+            ),
+            Self::Unlabelled(lines) => write!(f, "left out {lines} with no label"),
+            Self::EmptyTexts(lines) => write!(f, "the text is empty in {lines}"),
+            Self::FilteredOut(rows) => write!(f, "rows left out for having other labels: {rows}"),
+            Self::ZeroOneLabels => f.write_str("read the labels 0 and 1 as negative and positive"),
+            Self::OtherLabels(labels) => write!(
+                f,
+                "kept {} beside the polarities; `--map-label OLD=NEW` renames a label",
+                list(labels)
+            ),
+            Self::Dataset(caution) => f.write_str(caution),
+            Self::InFile(place, note) => write!(f, "{place}: {note}"),
+        }
+    }
+}

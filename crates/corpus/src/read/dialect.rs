@@ -1,0 +1,177 @@
+//! The delimiter and layout of delimited text, found from its first records.
+
+use super::SAMPLE_ROWS;
+use super::header::Start;
+use super::profile::Profile;
+use super::split::{Enclose, Split, Splitter};
+use super::window::{View, Window};
+use crate::{Error, Format, Quotes, ReadOptions, Result, Row, limits};
+
+/// In order of preference: the rarer a character is in prose, the more it proves.
+const DELIMITERS: [u8; 4] = *b"\t;,|";
+
+/// The first records of a file, split one way.
+pub(super) struct Dialect {
+    pub(super) splitter: Splitter,
+    pub(super) rows: Vec<Row>,
+    pub(super) splits: Vec<Split>,
+    pub(super) start: Start,
+    /// Whether `rows` is the whole file.
+    pub(super) is_complete: bool,
+}
+
+impl Dialect {
+    /// `format` is `None` when neither the extension nor the user says that the text is delimited.
+    pub(super) fn find(
+        window: &Window,
+        format: Option<Format>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let enclose = if options.quotes == Quotes::Literal {
+            Enclose::Never
+        } else {
+            Enclose::Any
+        };
+        let sample = |delimiter, enclose| Self::sample(window, delimiter, enclose, options);
+        if let Some(delimiter) = options.delimiter {
+            if !delimiter.is_ascii() || matches!(delimiter, '"' | '\n' | '\r') {
+                return Err(Error::InvalidOption(format!(
+                    "{delimiter:?} cannot be a delimiter: give an ASCII character such as ; or a tab"
+                )));
+            }
+            return sample(delimiter as u8, enclose);
+        }
+        if format == Some(Format::Lines) {
+            return Ok(
+                sample(window.line_end, Enclose::Never)?.into_lines(options.header == Some(true))
+            );
+        }
+
+        let head = window.view().text.as_bytes();
+        let mut best: Option<(Self, (bool, usize))> = None;
+        for delimiter in DELIMITERS {
+            if memchr::memchr(delimiter, &head[..head.len().min(1 << 18)]).is_none() {
+                continue;
+            }
+            let dialect = sample(delimiter, enclose)?;
+            if let Some(score) = dialect.score(format.is_some())
+                && best.as_ref().is_none_or(|(_, best)| score > *best)
+            {
+                best = Some((dialect, score));
+            }
+        }
+        if let Some((dialect, (true, _))) = best {
+            return Ok(dialect);
+        }
+        let single = sample(
+            window.line_end,
+            if format.is_some() {
+                enclose
+            } else {
+                Enclose::Never
+            },
+        )?;
+        // Under a lone header such as `text`, commas belong to the texts.
+        let has_lone_header = single.start.is_named && single.start.titles(&single.rows).count == 0;
+        Ok(match best {
+            Some((dialect, _)) if !has_lone_header => dialect,
+            _ if format.is_some() => single,
+            _ => single.into_lines(options.header.unwrap_or(has_lone_header)),
+        })
+    }
+
+    fn sample(
+        window: &Window,
+        delimiter: u8,
+        enclose: Enclose,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let splitter = Splitter {
+            delimiter,
+            line_end: window.line_end,
+            enclose,
+            padded: false,
+            restore_formulas: false,
+        };
+        let (mut rows, mut splits) = (Vec::new(), Vec::new());
+        let (mut view, mut row) = (window.view(), Row::new());
+        row.line = window.line;
+        while rows.len() < SAMPLE_ROWS && !view.text.is_empty() {
+            let Some(split) = splitter.split(view, &mut row) else {
+                break;
+            };
+            view = View {
+                text: &view.text[split.bytes..],
+                ..view
+            };
+            rows.push(row.clone());
+            splits.push(split);
+            row.line += split.inner_lines + 1;
+        }
+        if rows.is_empty() && !view.is_last {
+            return Err(window.here().record_too_large());
+        }
+        if rows
+            .first()
+            .is_some_and(|row| row.cells.len() > limits::COLUMNS)
+            && rows.iter().all(|row| row.cells.len() > limits::COLUMNS)
+        {
+            return Err(window.here().too_many_columns());
+        }
+        let start = Start::find(&rows, options);
+        Ok(Self {
+            splitter,
+            rows,
+            splits,
+            start,
+            is_complete: view.is_last && view.text.is_empty(),
+        })
+    }
+
+    /// Plain lines have no titles, and a header only on the first line.
+    fn into_lines(self, has_header: bool) -> Self {
+        let row = self
+            .rows
+            .iter()
+            .position(|row| !row.is_blank())
+            .unwrap_or(0);
+        Self {
+            start: Start {
+                row,
+                has_header,
+                is_named: false,
+                width: 1,
+            },
+            ..self
+        }
+    }
+
+    /// Whether the header is named, and how many rows in ten have the table's width. `None` if
+    /// this is no table.
+    fn score(&self, is_declared: bool) -> Option<(bool, usize)> {
+        let Start {
+            width,
+            is_named,
+            has_header,
+            ..
+        } = self.start;
+        let data = || self.start.data(&self.rows);
+        let even = || data().filter(|row| row.cells.len() == width);
+        let tenths = (even().count() * 10)
+            .checked_div(data().count())
+            .unwrap_or(10);
+        // Prose has commas too, but not the same few values after them.
+        let has_structure =
+            || has_header || Profile::of(even(), width).iter().any(Profile::is_regular);
+        let is_table = match self.splitter.delimiter {
+            _ if width < 2 => false,
+            _ if is_named => true,
+            b'\t' => tenths >= 5,
+            _ => {
+                (tenths >= 5 && has_structure())
+                    || (is_declared && tenths == 10 && data().count() > 3)
+            }
+        };
+        is_table.then_some((is_named, tenths))
+    }
+}

@@ -1,0 +1,215 @@
+//! Where a table starts, and whether its first row names the columns.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::profile::{Profile, SHORT, has_arabic, is_numeric, resembles};
+use super::schema::is_known_name;
+use crate::label::polarity;
+use crate::row::is_blank;
+use crate::spelling::{UniqueNames, fold, trim, unnamed};
+use crate::{Lines, ReadOptions, Row};
+
+/// How far down a header is looked for.
+const MAX_TITLE_ROWS: usize = 30;
+
+/// The start of the table in the first rows of a file, blank ones included.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    /// The header, or else the first row of data.
+    pub(super) row: usize,
+    pub(super) has_header: bool,
+    /// Whether the header has a usual name for a text or label, or one that the user gave.
+    pub(super) is_named: bool,
+    pub(super) width: usize,
+}
+
+impl Start {
+    pub(super) fn find(rows: &[Row], options: &ReadOptions) -> Self {
+        if options.header != Some(false)
+            && let Some(row) = named_header(rows, options)
+        {
+            return Self {
+                row,
+                has_header: true,
+                is_named: true,
+                width: rows[row].cells.len(),
+            };
+        }
+        let data = || rows.iter().filter(|row| !row.is_blank());
+        let width = commonest(data().map(|row| row.cells.len()));
+        let filled = commonest(data().map(Row::filled));
+        let top = &rows[..rows.len().min(MAX_TITLE_ROWS)];
+        let first = top.iter().position(|row| !row.is_blank()).unwrap_or(0);
+        let full = top
+            .iter()
+            .position(|row| row.filled() * 2 > filled)
+            .unwrap_or(first);
+        // Export details can be as wide as a narrow table, but a blank row sets them apart.
+        let after_gap =
+            (full + 1..top.len()).find(|&row| top[row - 1].is_blank() && !top[row].is_blank());
+        let header = match options.header {
+            Some(given) => given.then_some(full),
+            None => [after_gap, Some(full)]
+                .into_iter()
+                .flatten()
+                .find(|&row| is_header(rows, row, width)),
+        };
+        // With no header, a thin first row is a title only if a blank row follows it.
+        let below_title = top[..full]
+            .iter()
+            .rposition(Row::is_blank)
+            .map_or(first, |gap| gap + 1);
+        let first = if options.header == Some(false) {
+            first
+        } else {
+            below_title
+        };
+        let width = header
+            .and_then(|row| rows.get(row))
+            .map_or(width, |row| row.cells.len().max(width));
+        Self {
+            row: header.unwrap_or(first),
+            has_header: header.is_some(),
+            is_named: false,
+            width,
+        }
+    }
+
+    pub(super) fn first_data_row(&self) -> usize {
+        self.row + usize::from(self.has_header)
+    }
+
+    /// The rows of data among `rows`.
+    pub(super) fn data<'a>(&self, rows: &'a [Row]) -> impl Iterator<Item = &'a Row> + use<'a> {
+        rows.iter()
+            .skip(self.first_data_row())
+            .filter(|row| !row.is_blank())
+    }
+
+    pub(super) fn titles(&self, rows: &[Row]) -> Lines {
+        rows.iter()
+            .take(self.row)
+            .filter(|row| !row.is_blank())
+            .map(Row::line)
+            .collect()
+    }
+
+    /// A distinct name for each of `width` columns.
+    pub(super) fn names(&self, rows: &[Row], width: usize) -> Vec<String> {
+        let header = rows.get(self.row).filter(|_| self.has_header);
+        let mut names = UniqueNames::default();
+        let name = |column| match header.map_or("", |row| trim(row.cell(column))) {
+            "" if width == 1 => names.claim("text"),
+            "" => names.claim(&unnamed(column)),
+            name => names.claim(name),
+        };
+        (0..width).map(name).collect()
+    }
+}
+
+/// The commonest of `counts`; the larger one in a tie.
+fn commonest(counts: impl Iterator<Item = usize>) -> usize {
+    let mut times = BTreeMap::new();
+    counts.for_each(|count| *times.entry(count).or_insert(0) += 1);
+    times
+        .into_iter()
+        .max_by_key(|&(count, times)| (times, count))
+        .map_or(1, |(count, _)| count)
+}
+
+fn is_value(cell: &str) -> bool {
+    is_numeric(cell) || polarity(cell).is_some()
+}
+
+/// Whether a row above `header` is like the rows that `profiles` describes.
+fn has_data_above(rows: &[Row], header: usize, profiles: &[Profile]) -> bool {
+    let is_data = |row: &Row| {
+        let has_text = profiles
+            .iter()
+            .zip(row.cells())
+            .any(|(profile, cell)| !profile.is_regular() && !is_blank(cell));
+        row.cells.len() == profiles.len() && has_text && resembles(profiles, row) == Some(true)
+    };
+    // A detail such as `Rows,3` can look like data too; real data does not stop at a blank row.
+    let adjoining = rows[..header]
+        .iter()
+        .rev()
+        .take_while(|row| !row.is_blank());
+    adjoining.clone().any(is_data) || rows[..header].iter().filter(|row| is_data(row)).count() > 2
+}
+
+/// The row near the top that has the most usual column names, and no data above it.
+fn named_header(rows: &[Row], options: &ReadOptions) -> Option<usize> {
+    let asked: Vec<_> = [&options.text_column, &options.label_column]
+        .into_iter()
+        .flatten()
+        .map(|name| fold(name))
+        .collect();
+    let is_name = |cell: &str| {
+        cell.len() <= SHORT
+            && !is_numeric(cell)
+            && (is_known_name(cell) || asked.contains(&fold(cell)))
+    };
+    let first = rows.iter().position(|row| !row.is_blank())?;
+    let score = |(index, row): (usize, &Row)| {
+        let below = &rows[index + 1..];
+        // A value such as `tweet` in a column of kinds comes again beside other cells.
+        let recurs = |column, cell| {
+            below
+                .iter()
+                .any(|other| other.cell(column) == cell && other.cells != row.cells)
+        };
+        let names = row
+            .cells()
+            .enumerate()
+            .take(500)
+            .filter(|&(column, cell)| is_name(cell) && !recurs(column, cell))
+            .count();
+        if names == 0 {
+            return None;
+        }
+        let profiles = Profile::of(below, row.cells.len());
+        let has_values = row.cells().any(is_value);
+        let like_data = has_values && resembles(&profiles, row) == Some(true);
+        let too_narrow = row.filled() == 1
+            && below.iter().filter(|row| row.filled() > 1).count() * 2 > below.len()
+            && index > first;
+        let plausible =
+            index == first || !(has_values || too_narrow || has_data_above(rows, index, &profiles));
+        (plausible && !(like_data && names == 1)).then_some((names, row.filled(), Reverse(index)))
+    };
+    rows.iter()
+        .enumerate()
+        .take(MAX_TITLE_ROWS)
+        .filter_map(score)
+        .max()
+        .map(|(_, _, Reverse(index))| index)
+}
+
+/// Whether the row at `index` could be names, and is unlike the rows below it.
+fn is_header(rows: &[Row], index: usize, width: usize) -> bool {
+    let Some(row) = rows.get(index) else {
+        return false;
+    };
+    let profiles = Profile::of(&rows[index + 1..], width);
+    let columns = || {
+        profiles
+            .iter()
+            .zip(row.cells())
+            .filter(|(_, cell)| !is_blank(cell))
+    };
+    let could_be_names = columns().all(|(profile, cell)| !is_value(cell) && !profile.fits(cell));
+    // A survey's header is a long question, so length alone does not rule one out.
+    let is_brief = columns().all(|(_, cell)| cell.split_whitespace().count() <= 3);
+    let above_values = |(profile, _): &(&Profile, &str)| profile.mostly(profile.numbers);
+    let stands_out = columns().any(|(profile, cell)| {
+        let is_latin_name = cell.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !has_arabic(cell)
+            && !cell.contains("://");
+        profile.is_regular() || (is_latin_name && profile.mostly(profile.arabic))
+    });
+    could_be_names
+        && ((is_brief && stands_out) || columns().any(|column| above_values(&column)))
+        && !has_data_above(rows, index, &profiles)
+}

@@ -1,0 +1,206 @@
+//! From a source to rows.
+//!
+//! `source` turns a path or name into files, and each format's module turns a file into
+//! [`Records`]. `header` finds where the table starts, and `schema` what its columns are for; both
+//! judge by the `profile` of the first rows.
+
+mod arff;
+mod delimited;
+mod dialect;
+mod header;
+mod joined;
+mod json;
+mod profile;
+mod schema;
+mod source;
+mod split;
+mod window;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+pub use schema::Role;
+pub(crate) use schema::Schema;
+
+use crate::{Note, Place, ReadOptions, Result, Row, Table, limits};
+
+/// How many rows are looked at to find the layout of a file.
+const SAMPLE_ROWS: usize = 1_000;
+
+/// The rows of one format.
+trait Records: Send {
+    fn columns(&self) -> &[String];
+
+    /// Fills `row` with one cell a column, or returns `false` at the end.
+    fn read(&mut self, row: &mut Row) -> Result<bool>;
+
+    fn notes(&self) -> Vec<Note> {
+        Vec::new()
+    }
+
+    /// The label column, where the format itself declares one.
+    fn declared_label(&self) -> Option<usize> {
+        None
+    }
+}
+
+/// Streams the rows of a source, with all their columns. It needs no label.
+///
+/// ```
+/// use mashair_corpus::{ReadOptions, Row, RowReader};
+///
+/// let file = "id;Tweet\n7;النت سريع\n".as_bytes();
+/// let mut reader = RowReader::from_reader(file, "tweets.csv", &ReadOptions::default())?;
+/// let text = reader.text_column()?;
+/// let mut row = Row::new();
+/// while reader.read(&mut row)? {
+///     assert_eq!((row.line(), row.cell(text)), (2, "النت سريع"));
+/// }
+/// # Ok::<(), mashair_corpus::Error>(())
+/// ```
+pub struct RowReader {
+    records: Box<dyn Records>,
+    /// Rows that were read to judge the columns, and are not yet handed out.
+    ahead: VecDeque<Row>,
+    schema: Arc<Schema>,
+    options: ReadOptions,
+    notes: Vec<Note>,
+}
+
+impl RowReader {
+    /// Opens `source`: a file, `-` for standard input, a folder with one file for each class, or a
+    /// name in the [`Catalogue`](crate::Catalogue). An existing file wins over a name.
+    pub fn open(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        source::open(source.as_ref(), options)
+    }
+
+    /// Reads from any stream. `name` appears in messages, and its extension tells the format.
+    pub fn from_reader(
+        bytes: impl io::Read + Send + 'static,
+        name: &str,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let records = source::open_stream(Box::new(bytes), Place::named(name), options)?;
+        Self::new(records, Place::named(name), Vec::new(), options)
+    }
+
+    fn new(
+        mut records: Box<dyn Records>,
+        place: Place,
+        inputs: Vec<PathBuf>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let mut sample = Vec::new();
+        let (mut row, mut bytes) = (Row::new(), 0);
+        while sample.len() < SAMPLE_ROWS
+            && bytes < limits::RECORD_BYTES
+            && records.read(&mut row)?
+        {
+            bytes += row.cells.bytes();
+            sample.push(row.clone());
+        }
+        let schema = Schema::new(place, inputs, records.as_ref(), &sample, options)?;
+        let notes = schema
+            .note_on(Role::Text)
+            .into_iter()
+            .chain(schema.note_on_script(&sample))
+            .collect();
+        Ok(Self {
+            records,
+            ahead: sample.into(),
+            schema: Arc::new(schema),
+            options: options.clone(),
+            notes,
+        })
+    }
+
+    /// The names of the columns. One that the file does not name is `column 1`, `column 2`, ….
+    pub fn columns(&self) -> &[String] {
+        &self.schema.columns
+    }
+
+    /// The column with this name in any case, or this number counted from 1.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        self.schema.column(name)
+    }
+
+    /// The text column: the one named in the options, or else the evident one.
+    pub fn text_column(&self) -> Result<usize> {
+        self.schema.role(Role::Text)
+    }
+
+    /// The label column: the one named in the options, or else the evident one.
+    pub fn label_column(&self) -> Result<usize> {
+        self.schema.role(Role::Label)
+    }
+
+    /// The files being read, for [`RowWriter::create`](crate::RowWriter::create).
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.schema.inputs
+    }
+
+    /// The options in force: those given, completed by a catalogue data set's layout.
+    pub fn options(&self) -> &ReadOptions {
+        &self.options
+    }
+
+    /// What reading has decided or left out so far. Ask again after the last row.
+    pub fn notes(&self) -> Vec<Note> {
+        self.records
+            .notes()
+            .into_iter()
+            .chain(self.notes.iter().cloned())
+            .collect()
+    }
+
+    /// Reads the next row into `row`, or returns `false` at the end.
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        match self.ahead.pop_front() {
+            Some(next) => {
+                *row = next;
+                Ok(true)
+            }
+            None => self.records.read(row),
+        }
+    }
+
+    /// The next `rows` rows (at least one; fewer if they pass 32 MiB), or `None` at the end.
+    pub fn read_chunk(&mut self, rows: usize) -> Result<Option<Table>> {
+        let chunk = self.read_table(rows.max(1), 32 << 20)?;
+        Ok((!chunk.is_empty()).then_some(chunk))
+    }
+
+    /// All the remaining rows.
+    pub fn into_table(mut self) -> Result<Table> {
+        self.read_table(usize::MAX, usize::MAX)
+    }
+
+    fn read_table(&mut self, max_rows: usize, max_bytes: usize) -> Result<Table> {
+        let mut table = Table::new(Arc::clone(&self.schema));
+        let (mut row, mut bytes) = (Row::new(), 0);
+        while table.len() < max_rows && bytes < max_bytes && self.read(&mut row)? {
+            bytes += row.cells.bytes() + row.json.len();
+            table.push(&row);
+        }
+        table.notes = self.notes();
+        Ok(table)
+    }
+}
+
+impl fmt::Debug for RowReader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RowReader")
+            .field("schema", &self.schema)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Whether `name` is a usual name for the text column.
+#[cfg(feature = "xlsx")]
+pub(crate) fn is_text_name(name: &str) -> bool {
+    schema::is_name_for(Role::Text, name)
+}

@@ -1,0 +1,112 @@
+//! What the cells of each column are like.
+
+use foldhash::HashMap;
+
+use crate::Row;
+use crate::label::polarity;
+use crate::spelling::trim;
+
+/// Longer cells, in bytes, are not names, labels or numbers.
+pub(super) const SHORT: usize = 80;
+
+/// Whether `cell` is a number, a date or a time.
+pub(super) fn is_numeric(cell: &str) -> bool {
+    let cell = trim(cell);
+    cell.chars()
+        .all(|c| c.is_numeric() || "+-−./:, eETZ".contains(c))
+        && cell.chars().any(char::is_numeric)
+}
+
+pub(super) fn has_arabic(cell: &str) -> bool {
+    cell.chars()
+        .any(|c| matches!(c, '\u{0621}'..='\u{064a}' | '\u{fb50}'..='\u{fefc}'))
+}
+
+/// Counts over the cells of one column that are not blank.
+#[derive(Default)]
+pub(super) struct Profile {
+    pub(super) filled: usize,
+    pub(super) numbers: usize,
+    pub(super) polarities: usize,
+    /// Cells with Arabic that are not polarities.
+    pub(super) arabic: usize,
+    /// Cells with several words that are neither polarities nor dates.
+    pub(super) phrases: usize,
+    /// Cells whose short value occurs again.
+    repeats: usize,
+    values: HashMap<String, usize>,
+}
+
+impl Profile {
+    pub(super) fn of<'a>(rows: impl IntoIterator<Item = &'a Row>, width: usize) -> Vec<Self> {
+        let mut profiles: Vec<_> = (0..width).map(|_| Self::default()).collect();
+        for row in rows {
+            for (profile, cell) in profiles.iter_mut().zip(row.cells().map(trim)) {
+                if cell.len() > SHORT {
+                    profile.count(cell, 1);
+                } else if let Some(count) = profile.values.get_mut(cell) {
+                    *count += 1;
+                } else if !cell.is_empty() {
+                    profile.values.insert(cell.to_owned(), 1);
+                }
+            }
+        }
+        for profile in &mut profiles {
+            let values = std::mem::take(&mut profile.values);
+            for (cell, &count) in &values {
+                profile.count(cell, count);
+                profile.repeats += if count > 1 { count } else { 0 };
+            }
+            profile.values = values;
+        }
+        profiles
+    }
+
+    fn count(&mut self, cell: &str, times: usize) {
+        self.filled += times;
+        if is_numeric(cell) {
+            self.numbers += times;
+        } else if polarity(cell).is_some() {
+            self.polarities += times;
+        } else if !cell.starts_with("[\"") && !cell.starts_with("[{") {
+            self.arabic += usize::from(has_arabic(cell)) * times;
+            self.phrases += usize::from(cell.contains(char::is_whitespace)) * times;
+        }
+    }
+
+    /// Whether `count` is more than half of the cells.
+    pub(super) fn mostly(&self, count: usize) -> bool {
+        count * 2 > self.filled
+    }
+
+    /// Whether the column holds a few short values over and over.
+    pub(super) fn is_categorical(&self) -> bool {
+        self.repeats > 0
+            && self.repeats * 10 >= self.filled * 7
+            && self.values.len() * 2 <= self.filled
+    }
+
+    /// Whether a cell that belongs in this column can be told from a piece of text.
+    pub(super) fn is_regular(&self) -> bool {
+        self.mostly(self.numbers) || self.mostly(self.polarities) || self.is_categorical()
+    }
+
+    /// Whether `cell` is like the others of a regular column.
+    pub(super) fn fits(&self, cell: &str) -> bool {
+        (self.numbers > 0 && is_numeric(cell))
+            || (self.polarities > 0 && polarity(cell).is_some())
+            || self.values.contains_key(trim(cell))
+    }
+}
+
+/// Whether `row` is like the profiled rows, or `None` if no column could tell.
+pub(super) fn resembles(profiles: &[Profile], row: &Row) -> Option<bool> {
+    let regular = profiles
+        .iter()
+        .zip(row.cells())
+        .filter(|(profile, _)| profile.is_regular());
+    let (fit, all) = regular.fold((0, 0), |(fit, all), (profile, cell)| {
+        (fit + usize::from(profile.fits(cell)), all + 1)
+    });
+    (all > 0).then_some(fit * 3 > all * 2)
+}

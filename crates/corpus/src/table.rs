@@ -1,0 +1,200 @@
+//! Rows and columns in memory.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::read::Schema;
+use crate::row::Cells;
+use crate::spelling::UniqueNames;
+use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json};
+
+/// A whole source, or a chunk of one, with all its columns. Each column is one string.
+///
+/// Rows and columns are counted from 0. A cell outside the table is empty.
+#[derive(Clone, Debug)]
+pub struct Table {
+    schema: Arc<Schema>,
+    columns: Vec<Cells>,
+    lines: Vec<u64>,
+    /// Each row's JSON object, so that it can be written back as it came.
+    objects: Cells,
+    pub(crate) notes: Vec<Note>,
+}
+
+impl Table {
+    /// Reads all of `source`, which is anything that [`RowReader::open`] takes.
+    pub fn read(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        RowReader::open(source, options)?.into_table()
+    }
+
+    pub(crate) fn new(schema: Arc<Schema>) -> Self {
+        let columns = vec![Cells::default(); schema.columns.len()];
+        Self {
+            schema,
+            columns,
+            lines: Vec::new(),
+            objects: Cells::default(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn push(&mut self, row: &Row) {
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            column.push(row.cell(index));
+        }
+        if !row.json.is_empty() {
+            self.objects.resize(self.lines.len());
+            self.objects.push(&row.json);
+        }
+        self.lines.push(row.line);
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// Where the rows came from.
+    pub fn place(&self) -> &Place {
+        &self.schema.place
+    }
+
+    /// The files that the rows came from, for [`RowWriter::create`](crate::RowWriter::create).
+    pub fn inputs(&self) -> &[std::path::PathBuf] {
+        &self.schema.inputs
+    }
+
+    /// The names of the columns.
+    pub fn columns(&self) -> &[String] {
+        &self.schema.columns
+    }
+
+    /// The column with this name in any case, or this number counted from 1.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        self.schema.column(name)
+    }
+
+    /// The text column: the one named in the options, or else the evident one.
+    pub fn text_column(&self) -> Result<usize> {
+        self.schema.role(Role::Text)
+    }
+
+    /// The label column: the one named in the options, or else the evident one.
+    pub fn label_column(&self) -> Result<usize> {
+        self.schema.role(Role::Label)
+    }
+
+    pub(crate) fn note_on(&self, role: Role) -> Option<Note> {
+        self.schema.note_on(role)
+    }
+
+    /// One cell, as it is in the source.
+    #[inline]
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        self.columns.get(column).map_or("", |cells| cells.get(row))
+    }
+
+    /// The cells of `column`, from top to bottom.
+    pub fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(move |row| self.cell(row, column))
+    }
+
+    /// The line of the source on which `row` starts, counted from 1.
+    pub fn line(&self, row: usize) -> u64 {
+        self.lines.get(row).copied().unwrap_or(0)
+    }
+
+    pub(crate) fn object(&self, row: usize) -> &str {
+        self.objects.get(row)
+    }
+
+    /// What reading decided or left out.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// A table of `rows`, in that order. Numbers past the last row are ignored.
+    pub fn subset(&self, rows: &[usize]) -> Self {
+        let rows = || rows.iter().copied().filter(|&row| row < self.len());
+        let pick = |cells: &Cells| match cells.len() {
+            0 => Cells::default(),
+            _ => rows().map(|row| cells.get(row)).collect(),
+        };
+        Self {
+            schema: Arc::clone(&self.schema),
+            columns: self.columns.iter().map(pick).collect(),
+            lines: rows().map(|row| self.lines[row]).collect(),
+            objects: pick(&self.objects),
+            notes: self.notes.clone(),
+        }
+    }
+
+    /// Adds a last column, with one cell a row, and returns its position. A name that is taken
+    /// gets `_2` added.
+    pub fn add_column(
+        &mut self,
+        name: &str,
+        cells: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<usize> {
+        let cells = self.one_a_row(cells)?;
+        let name = UniqueNames::beside(self.columns()).claim(name);
+        self.edit_objects(|row, object| Ok(json::with_field(object, &name, cells.get(row))))?;
+        Arc::make_mut(&mut self.schema).columns.push(name);
+        self.columns.push(cells);
+        Ok(self.columns.len() - 1)
+    }
+
+    /// Replaces the cells of `column`, and the fields behind them if the source was JSON.
+    pub fn set_column(
+        &mut self,
+        column: usize,
+        cells: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<()> {
+        let cells = self.one_a_row(cells)?;
+        let Some(path) = self.columns().get(column).cloned() else {
+            return Err(self
+                .schema
+                .unknown_column(&column.saturating_add(1).to_string()));
+        };
+        let old = self.columns[column].clone();
+        self.edit_objects(|row, object| match cells.get(row) {
+            same if same == old.get(row) => Ok(object.to_owned()),
+            new => json::with_value(object, &path, new),
+        })?;
+        self.columns[column] = cells;
+        Ok(())
+    }
+
+    fn one_a_row(&self, cells: impl IntoIterator<Item: AsRef<str>>) -> Result<Cells> {
+        let cells: Cells = cells.into_iter().take(self.len() + 1).collect();
+        if cells.len() != self.len() {
+            let rows = self.len();
+            return Err(Error::InvalidOption(format!(
+                "a column of this table needs {rows} cells"
+            )));
+        }
+        Ok(cells)
+    }
+
+    fn edit_objects(
+        &mut self,
+        edit: impl Fn(usize, &str) -> serde_json::Result<String>,
+    ) -> Result<()> {
+        let edited = self
+            .objects
+            .iter()
+            .enumerate()
+            .map(|(row, object)| match object {
+                "" => Ok(String::new()),
+                _ => edit(row, object)
+                    .map_err(|error| self.place().at(self.line(row)).malformed(error)),
+            });
+        self.objects = edited.collect::<Result<_>>()?;
+        Ok(())
+    }
+}
