@@ -1,0 +1,10 @@
+//! The crate's tests, through its public API.
+
+mod common;
+mod errors;
+mod gradients;
+mod pooling;
+mod prediction;
+mod pytorch;
+mod settings;
+mod training;
