@@ -56,3 +56,9 @@ pub use row::Row;
 pub use table::Table;
 pub use terminal::printable;
 pub use write::{RowWriter, Value, write_atomically};
+
+// The analyst's workflow.
+pub mod agreement;
+pub mod clean;
+pub mod explore;
+pub mod satisfaction;

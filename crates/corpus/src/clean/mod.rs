@@ -1,0 +1,5 @@
+//! Results.
+
+mod summary;
+
+pub use summary::*;
