@@ -34,6 +34,14 @@ impl SparseRows {
         }
     }
 
+    /// Adds a whole row, given as columns and values, and closes it.
+    pub fn push_row(&mut self, (columns, values): (&[u32], &[f32])) {
+        let length = columns.len().min(values.len());
+        self.columns.extend_from_slice(&columns[..length]);
+        self.values.extend_from_slice(&values[..length]);
+        self.end_row();
+    }
+
     /// The columns and values of the row being written.
     pub fn open_row(&self) -> (&[u32], &[f32]) {
         let start = self.open_start();

@@ -1,5 +1,6 @@
 use std::ops::Range;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::ngrams::{ABSENT, Tally, char_terms, word_terms};
@@ -114,19 +115,71 @@ impl Vectorizer {
         &self,
         tokens: impl Iterator<Item = &'a str> + Clone,
         scratch: &mut Scratch,
-        mut visit: impl FnMut(&Ngrams, u32, Range<usize>),
+        mut visit: impl FnMut(u32, Range<usize>),
     ) {
         let mut first_column = 0;
         for block in &self.blocks {
             let settings = block.settings();
             let visit_known = |key, covered| match block.column(key) {
                 ABSENT => {}
-                column => visit(settings, first_column + column, covered),
+                column => visit(first_column + column, covered),
             };
             scratch
                 .spelling
                 .visit_terms(settings, tokens.clone(), visit_known);
             first_column += block.width() as u32;
+        }
+    }
+
+    /// Gives a network's input: for each token, the columns whose embeddings sum to its vector,
+    /// with their weights. A word n-gram has its weight in the text and goes to its first token;
+    /// character n-grams are weighted as if the token were the whole text.
+    pub fn visit_positions<'a>(
+        &self,
+        tokens: impl Iterator<Item = &'a str> + Clone,
+        scratch: &mut Scratch,
+        mut visit: impl FnMut(&'a str, &mut dyn Iterator<Item = (u32, f32)>),
+    ) {
+        let Scratch {
+            spelling,
+            columns,
+            tally,
+            ..
+        } = scratch;
+        let mut entries: Vec<(usize, u32, f32)> = Vec::new();
+        let (mut row, mut starts, mut first_column) = (SparseRows::default(), Vec::new(), 0);
+        for block in &self.blocks {
+            columns.clear();
+            starts.clear();
+            spelling.visit_terms(block.settings(), tokens.clone(), |key, covered| {
+                columns.push(block.column(key));
+                starts.push(covered.start);
+            });
+            let is_word = block.settings().unit == Unit::Word;
+            let mut rest = columns.as_slice();
+            for starts in starts.chunk_by(|a, b| is_word || a == b) {
+                let columns = rest.split_off(..starts.len()).unwrap_or_default();
+                row.clear();
+                block.write(columns, tally, &mut row);
+                let weights = row.columns.iter().copied().zip(row.values.iter().copied());
+                if is_word {
+                    let weights: HashMap<u32, f32> = weights.collect();
+                    entries.extend(starts.iter().zip(columns).filter_map(|(&start, column)| {
+                        let weight = *weights.get(column)?;
+                        Some((start, first_column + column, weight))
+                    }));
+                } else {
+                    entries.extend(weights.map(|(column, w)| (starts[0], first_column + column, w)));
+                }
+            }
+            first_column += block.width() as u32;
+        }
+        entries.sort_by_key(|&(position, ..)| position);
+        let mut rest = entries.as_slice();
+        for (position, token) in tokens.enumerate() {
+            let size = rest.partition_point(|entry| entry.0 == position);
+            let bag = rest.split_off(..size).unwrap_or_default();
+            visit(token, &mut bag.iter().map(|&(_, column, w)| (column, w)));
         }
     }
 
