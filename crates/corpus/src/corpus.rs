@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::read::Schema;
 use crate::row::is_blank;
-use crate::spelling::trim;
+use crate::spelling::{letters, trim};
 use crate::{
     Error, LabelMap, Labels, Lines, Note, ReadOptions, Result, Role, Row, RowReader, Table, label,
     limits,
@@ -28,17 +28,13 @@ impl Corpus {
 
     /// Reads `source` with overrides.
     pub fn read_with(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let reader = RowReader::open(source, options)?;
-        // Fail before reading the rest of a long file.
-        reader.text_column()?;
-        reader.label_column()?;
-        let options = reader.options().clone();
-        Self::from_table(reader.into_table()?, &options)
+        RowReader::open(source, options)?.into_corpus()
     }
 
     /// The labelled rows of `table`. Of `options`, only `labels` and `label_map` apply here; those
     /// of [`RowReader::options`] include a catalogue data set's own.
     pub fn from_table(table: Table, options: &ReadOptions) -> Result<Self> {
+        let table = without_totals(table)?;
         let text_column = table.text_column()?;
         let cells = table.cells(table.label_column()?);
         let labels = Labels::read_at(table.place(), cells, &options.label_map, limits::LABELS)?;
@@ -222,4 +218,23 @@ impl Corpus {
             classes,
         })
     }
+}
+
+/// Drops a last row that sums a column of numeric labels, as spreadsheets add.
+fn without_totals(table: Table) -> Result<Table> {
+    let last = table.len().saturating_sub(1);
+    let is_total = |cell: &str| {
+        ["total", "grand total", "المجموع", "الإجمالي"]
+            .map(letters)
+            .contains(&letters(cell))
+    };
+    let is_sum = trim(table.cell(last, table.label_column()?))
+        .parse::<f64>()
+        .is_ok();
+    if last == 0 || !is_sum || !is_total(table.cell(last, 0)) {
+        return Ok(table);
+    }
+    let mut rest = table.subset(&(0..last).collect::<Vec<_>>());
+    rest.notes.push(Note::TotalRow(table.line(last)));
+    Ok(rest)
 }

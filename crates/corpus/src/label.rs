@@ -41,7 +41,10 @@ const SPELLINGS: [(&str, &str); 5] = [
 ];
 
 /// What spreadsheets, pandas, R and Weka write for a missing value.
-const MISSING: [&str; 8] = ["", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"];
+const MISSING: [&str; 15] = [
+    "", "?", "-", "—", "na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!",
+    "#name?", "#num!",
+];
 
 /// The polarity that `cell` spells in words.
 pub(crate) fn polarity(cell: &str) -> Option<&'static str> {
@@ -87,8 +90,16 @@ pub fn normalize_label(cell: &str) -> Option<String> {
 }
 
 fn number(folded: &str) -> Option<String> {
-    let plain = folded.len() <= 15 && folded.bytes().all(|b| b"+-.,0123456789".contains(&b));
-    let value: f64 = plain.then(|| folded.replace(',', ".").parse().ok())??;
+    // Accounting formats show -1 as (1), and right-to-left typing leaves it as 1-.
+    let bracketed = folded
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    let (sign, digits) = bracketed
+        .or(folded.strip_suffix('-'))
+        .map_or((1.0, folded), |digits| (-1.0, digits));
+    let plain = digits.len() <= 24 && digits.bytes().all(|b| b"+-.,e0123456789".contains(&b));
+    let value = plain.then(|| digits.replace(',', ".").parse::<f64>().ok())??;
+    let value = sign * Some(value).filter(|value| value.abs() < 1e15)?;
     // Adding zero turns -0 into 0.
     Some((value + 0.0).to_string())
 }

@@ -64,6 +64,12 @@ pub enum Note {
     Sheet(String, Vec<String>),
     /// The field whose array held the rows of a JSON object.
     JsonWrapper(String),
+    /// A row with no usual column name that was taken for the header.
+    Header(u64),
+    /// A nameless column that the files read before this one lack, left out.
+    DroppedColumn(String),
+    /// A last row of totals, left out.
+    TotalRow(u64),
     /// Titles above the table, left out.
     TitleRows(Lines),
     /// Copies of the header among the rows, left out.
@@ -113,6 +119,12 @@ impl fmt::Display for Note {
                     quote(field)
                 )
             }
+            Self::Header(line) => write!(
+                f,
+                "took line {line} for the header; if it is data, give `--header false`"
+            ),
+            Self::DroppedColumn(name) => write!(f, "left out the nameless {}", quote(name)),
+            Self::TotalRow(line) => write!(f, "left out the row of totals on line {line}"),
             Self::TitleRows(lines) => write!(f, "left out {lines} above the table"),
             Self::RepeatedHeaders(lines) => write!(f, "left out {lines} repeating the header"),
             Self::ShortRows(lines) => write!(f, "read the missing cells of {lines} as empty"),

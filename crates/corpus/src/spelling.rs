@@ -1,6 +1,6 @@
 //! When two short names (labels, columns, sheets) are the same name.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -78,7 +78,7 @@ pub(crate) fn unnamed(index: usize) -> String {
 
 /// Hands out column names, adding `_2`, `_3` and so on to one that is taken.
 #[derive(Default)]
-pub(crate) struct UniqueNames(HashSet<String>);
+pub(crate) struct UniqueNames(HashMap<String, usize>);
 
 impl UniqueNames {
     /// Starts with `columns` taken, and with the JSON fields that their dotted paths begin with.
@@ -86,16 +86,21 @@ impl UniqueNames {
         let roots = columns
             .iter()
             .filter_map(|name| Some(name.split_once('.')?.0.to_owned()));
-        Self(roots.chain(columns.iter().cloned()).collect())
+        Self(
+            roots
+                .chain(columns.iter().cloned())
+                .map(|name| (name, 1))
+                .collect(),
+        )
     }
 
     pub(crate) fn claim(&mut self, name: &str) -> String {
         let mut unique = name.to_owned();
-        let mut copy = 1;
-        while !self.0.insert(unique.clone()) {
-            copy += 1;
-            unique = format!("{name}_{copy}");
+        while let Some(copies) = self.0.get_mut(&unique) {
+            *copies += 1;
+            unique = format!("{unique}_{copies}");
         }
+        self.0.insert(unique.clone(), 1);
         unique
     }
 }

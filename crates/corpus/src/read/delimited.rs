@@ -2,7 +2,8 @@
 
 use super::Records;
 use super::dialect::Dialect;
-use super::profile::{Profile, resembles};
+use super::profile::Resemblance::{Like, Uneven, Untold};
+use super::profile::{Profile, resemblance};
 use super::split::{Enclose, Split, Splitter};
 use super::window::{View, Window};
 use crate::row::Cells;
@@ -20,7 +21,7 @@ pub(super) struct Delimited {
     habits: Habits,
     /// The line of the previous row, if it had a quote that never closed.
     unclosed: Option<u64>,
-    titles: Lines,
+    start_notes: Vec<Note>,
     repeated_headers: Lines,
     short_rows: Lines,
     stray_quotes: Lines,
@@ -100,7 +101,7 @@ impl Delimited {
                 strays: strays > 0,
             },
             unclosed: None,
-            titles: start.titles(&rows),
+            start_notes: start.notes(&rows, options),
             repeated_headers: Lines::default(),
             short_rows: Lines::default(),
             stray_quotes: Lines::default(),
@@ -117,14 +118,10 @@ impl Delimited {
             rest = after;
         }
         // In a tab-separated file that evidently does not quote, a quotation keeps its marks.
-        if splitter.delimiter == b'\t'
-            && is_complete
+        reader.splitter.keep_quotations = splitter.delimiter == b'\t'
             && !reader.is_strict
             && !reader.habits.escapes
-            && strays > quoted
-        {
-            reader.splitter.enclose = Enclose::Never;
-        }
+            && strays > quoted;
         reader.window.advance(
             splits
                 .iter()
@@ -163,25 +160,26 @@ impl Delimited {
                 &mut row,
             );
             if self.has_width(&row) {
-                resembles(&self.profiles, &row)
+                resemblance(&self.profiles, &row)
             } else {
-                Some(false)
+                Uneven
             }
         };
         // The first line shows whether the cells after the quote are there; the last, those before.
         let ends = [lines().next(), lines().next_back()].map(|line| judge(line.unwrap_or("")));
+        let is_loose_tsv = self.splitter.delimiter == b'\t' && self.habits.strays;
         match ends {
             _ if self.width == 1 => Span::Unknown,
-            [Some(true), Some(true)] => Span::LikeRows,
-            [None, None] if lines().all(|line| judge(line).is_none()) => Span::Unknown,
+            _ if is_loose_tsv && !ends.contains(&Uneven) => Span::LikeRows,
+            [Like, Like] => Span::LikeRows,
+            [Untold, Untold] if lines().all(|line| judge(line) != Uneven) => Span::Unknown,
             // A label that the sample lacks can hide an end, but not the rows between.
-            _ if lines()
-                .skip(1)
-                .filter(|line| judge(line) == Some(true))
-                .count()
-                > 2 =>
+            _ if lines().skip(1).filter(|line| judge(line) == Like).count() > 2 => Span::LikeRows,
+            _ if lines().nth(2).is_some()
+                && lines().all(|line| judge(line) != Uneven)
+                && self.habits.strays =>
             {
-                Span::LikeRows
+                Span::Unknown
             }
             _ => Span::OneRow,
         }
@@ -305,7 +303,13 @@ impl Records for Delimited {
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         while !self.window.view().text.is_empty() {
             let split = self.next_record(row)?;
-            if self.header.as_ref() == Some(&row.cells) {
+            // Joined files repeat their header, with a byte-order mark before it.
+            let names = row.cells().map(|name| name.trim_start_matches('\u{feff}'));
+            if self
+                .header
+                .as_ref()
+                .is_some_and(|header| header.iter().eq(names))
+            {
                 self.repeated_headers.push(row.line);
             } else if !row.is_blank() {
                 return self.fit(row, &split).map(|()| true);
@@ -316,12 +320,15 @@ impl Records for Delimited {
 
     fn notes(&self) -> Vec<Note> {
         let notes = [
-            self.titles.note(Note::TitleRows),
             self.repeated_headers.note(Note::RepeatedHeaders),
             self.short_rows.note(Note::ShortRows),
             self.stray_quotes.note(Note::StrayQuotes),
             self.doubtful_quotes.note(Note::DoubtfulQuotes),
         ];
-        notes.into_iter().flatten().collect()
+        self.start_notes
+            .iter()
+            .cloned()
+            .chain(notes.into_iter().flatten())
+            .collect()
     }
 }

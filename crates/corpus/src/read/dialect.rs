@@ -91,6 +91,7 @@ impl Dialect {
             line_end: window.line_end,
             enclose,
             padded: false,
+            keep_quotations: false,
             restore_formulas: false,
         };
         let (mut rows, mut splits) = (Vec::new(), Vec::new());
@@ -104,19 +105,14 @@ impl Dialect {
                 text: &view.text[split.bytes..],
                 ..view
             };
+            // One cell past the limit is enough to refuse the table by.
+            row.cells.resize(row.cells.len().min(limits::COLUMNS + 1));
             rows.push(row.clone());
             splits.push(split);
             row.line += split.inner_lines + 1;
         }
         if rows.is_empty() && !view.is_last {
             return Err(window.here().record_too_large());
-        }
-        if rows
-            .first()
-            .is_some_and(|row| row.cells.len() > limits::COLUMNS)
-            && rows.iter().all(|row| row.cells.len() > limits::COLUMNS)
-        {
-            return Err(window.here().too_many_columns());
         }
         let start = Start::find(&rows, options);
         Ok(Self {
@@ -165,7 +161,7 @@ impl Dialect {
             || has_header || Profile::of(even(), width).iter().any(Profile::is_regular);
         let is_table = match self.splitter.delimiter {
             _ if width < 2 => false,
-            _ if is_named => true,
+            _ if is_named => is_declared || tenths >= 5,
             b'\t' => tenths >= 5,
             _ => {
                 (tenths >= 5 && has_structure())

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::profile::{Profile, SHORT, has_arabic, is_numeric, resembles};
+use super::profile::{Profile, Resemblance, SHORT, has_arabic, is_numeric, resemblance};
 use super::schema::is_known_name;
 use crate::label::polarity;
 use crate::row::is_blank;
 use crate::spelling::{UniqueNames, fold, trim, unnamed};
-use crate::{Lines, ReadOptions, Row};
+use crate::{Lines, Note, ReadOptions, Row};
 
 /// How far down a header is looked for.
 const MAX_TITLE_ROWS: usize = 30;
@@ -46,8 +46,8 @@ impl Start {
             .position(|row| row.filled() * 2 > filled)
             .unwrap_or(first);
         // Export details can be as wide as a narrow table, but a blank row sets them apart.
-        let after_gap =
-            (full + 1..top.len()).find(|&row| top[row - 1].is_blank() && !top[row].is_blank());
+        let after_gap = (full + 1..top.len())
+            .find(|&row| width > 1 && top[row - 1].is_blank() && !top[row].is_blank());
         let header = match options.header {
             Some(given) => given.then_some(full),
             None => [after_gap, Some(full)]
@@ -95,6 +95,20 @@ impl Start {
             .collect()
     }
 
+    /// What was left out above the table, and which row was guessed to be the header.
+    pub(super) fn notes(&self, rows: &[Row], options: &ReadOptions) -> Vec<Note> {
+        let is_guess = self.has_header && !self.is_named && options.header.is_none();
+        let header = rows
+            .get(self.row)
+            .filter(|_| is_guess)
+            .map(|row| Note::Header(row.line));
+        self.titles(rows)
+            .note(Note::TitleRows)
+            .into_iter()
+            .chain(header)
+            .collect()
+    }
+
     /// A distinct name for each of `width` columns.
     pub(super) fn names(&self, rows: &[Row], width: usize) -> Vec<String> {
         let header = rows.get(self.row).filter(|_| self.has_header);
@@ -129,7 +143,9 @@ fn has_data_above(rows: &[Row], header: usize, profiles: &[Profile]) -> bool {
             .iter()
             .zip(row.cells())
             .any(|(profile, cell)| !profile.is_regular() && !is_blank(cell));
-        row.cells.len() == profiles.len() && has_text && resembles(profiles, row) == Some(true)
+        row.cells.len() == profiles.len()
+            && has_text
+            && resemblance(profiles, row) == Resemblance::Like
     };
     // A detail such as `Rows,3` can look like data too; real data does not stop at a blank row.
     let adjoining = rows[..header]
@@ -156,9 +172,9 @@ fn named_header(rows: &[Row], options: &ReadOptions) -> Option<usize> {
         let below = &rows[index + 1..];
         // A value such as `tweet` in a column of kinds comes again beside other cells.
         let recurs = |column, cell| {
-            below
-                .iter()
-                .any(|other| other.cell(column) == cell && other.cells != row.cells)
+            below.iter().any(|other| {
+                other.cell(column) == cell && !other.cells().map(trim).eq(row.cells().map(trim))
+            })
         };
         let names = row
             .cells()
@@ -171,10 +187,12 @@ fn named_header(rows: &[Row], options: &ReadOptions) -> Option<usize> {
         }
         let profiles = Profile::of(below, row.cells.len());
         let has_values = row.cells().any(is_value);
-        let like_data = has_values && resembles(&profiles, row) == Some(true);
-        let too_narrow = row.filled() == 1
-            && below.iter().filter(|row| row.filled() > 1).count() * 2 > below.len()
-            && index > first;
+        let like_data = has_values && resemblance(&profiles, row) == Resemblance::Like;
+        // A lone word is a header only over one column, and then not in the middle of it.
+        let is_in_column = || index > first + 1 && !rows[index - 1].is_blank();
+        let is_over_table =
+            || below.iter().filter(|row| row.filled() > 1).count() * 2 > below.len();
+        let too_narrow = row.filled() == 1 && (is_in_column() || is_over_table());
         let plausible =
             index == first || !(has_values || too_narrow || has_data_above(rows, index, &profiles));
         (plausible && !(like_data && names == 1)).then_some((names, row.filled(), Reverse(index)))
@@ -209,7 +227,12 @@ fn is_header(rows: &[Row], index: usize, width: usize) -> bool {
             && !cell.contains("://");
         profile.is_regular() || (is_latin_name && profile.mostly(profile.arabic))
     });
+    // An Arabic text beside an English tag, over more of both, is data with a rare tag.
+    let keeps_scripts =
+        columns().all(|(profile, cell)| has_arabic(cell) == profile.mostly(profile.arabic));
+    let mixes_scripts = row.cells().any(has_arabic) && !columns().all(|(_, cell)| has_arabic(cell));
     could_be_names
-        && ((is_brief && stands_out) || columns().any(|column| above_values(&column)))
+        && ((is_brief && stands_out && !(keeps_scripts && mixes_scripts))
+            || columns().any(|column| above_values(&column)))
         && !has_data_above(rows, index, &profiles)
 }

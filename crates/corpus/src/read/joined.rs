@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
+
 use super::schema::is_name_for;
 use super::source::{file_stream, open_file};
 use super::window::Window;
 use super::{Records, Role};
-use crate::spelling::{UniqueNames, find, fold};
+use crate::spelling::{UniqueNames, find, fold, unnamed};
 use crate::terminal::list;
 use crate::{Error, Format, Note, Place, ReadOptions, Result, Row, RowFilter, json};
 
@@ -80,6 +82,8 @@ pub(super) struct Joined {
     rest: std::vec::IntoIter<Part>,
     /// The columns of each file, and then the class if the parts have one.
     columns: Vec<String>,
+    /// Where the current file has each column, if that differs from the first file.
+    order: Option<Vec<Option<usize>>>,
     filter: Option<(usize, String)>,
     options: ReadOptions,
     notes: Vec<Note>,
@@ -122,6 +126,7 @@ impl Joined {
             part,
             rest,
             columns,
+            order: None,
             filter,
             options: options.clone(),
             notes: Vec::new(),
@@ -166,22 +171,25 @@ impl Joined {
             return Ok(false);
         };
         let next = part.open(&self.options)?;
-        let (found, expected) = (next.columns(), self.current.columns());
-        if !found
-            .iter()
-            .map(|name| fold(name))
-            .eq(expected.iter().map(|name| fold(name)))
-        {
-            let reason = format!(
-                "its columns are {}, but {} has {}",
-                list(found),
-                self.part.path.display(),
-                list(expected)
-            );
-            return Err(Place::of(&part.path).malformed(reason));
-        }
+        let own = self.columns.len() - usize::from(part.class.is_some());
+        let (found, expected) = (next.columns(), &self.columns[..own]);
+        let order = align(found, expected).ok_or_else(|| {
+            let (found, expected) = (list(found), list(expected));
+            Place::of(&part.path).malformed(format!(
+                "its columns are {found}, but the files before it have {expected}"
+            ))
+        })?;
         self.notes.extend(self.current_notes());
-        (self.current, self.part) = (next, part);
+        let dropped = (0..found.len()).filter(|&column| !order.contains(&Some(column)));
+        let locate = |column: usize| {
+            Note::InFile(
+                Place::of(&part.path),
+                Box::new(Note::DroppedColumn(found[column].clone())),
+            )
+        };
+        self.notes.extend(dropped.map(locate));
+        let is_same = order.iter().copied().eq((0..found.len()).map(Some));
+        (self.current, self.part, self.order) = (next, part, (!is_same).then_some(order));
         Ok(true)
     }
 
@@ -189,6 +197,25 @@ impl Joined {
         let locate = |note| Note::InFile(Place::of(&self.part.path), Box::new(note));
         self.current.notes().into_iter().map(locate).collect()
     }
+}
+
+/// The position in `found` of each column of `expected`. Beside named columns, a nameless one
+/// (the row numbers that pandas saves) may be in only one of the two.
+fn align(found: &[String], expected: &[String]) -> Option<Vec<Option<usize>>> {
+    let positions: HashMap<_, _> = found.iter().map(|name| fold(name)).zip(0..).collect();
+    let order: Vec<_> = expected
+        .iter()
+        .map(|name| positions.get(&fold(name)).copied())
+        .collect();
+    let named = |names: &[String]| {
+        (0..names.len())
+            .filter(|&column| names[column] != unnamed(column))
+            .collect::<Vec<_>>()
+    };
+    let wanted = named(expected);
+    let has_all =
+        wanted.len() == named(found).len() && wanted.iter().all(|&column| order[column].is_some());
+    (has_all && (!wanted.is_empty() || found.len() == expected.len())).then_some(order)
 }
 
 /// The entries of `folder` that may be data, sorted. The visible others go to `skipped`.
@@ -225,10 +252,18 @@ impl Records for Joined {
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         loop {
             if !self.current.read(row)? {
-                if !self.next_part()? {
-                    return Ok(false);
+                if self.next_part()? {
+                    continue;
                 }
-            } else if self
+                return Ok(false);
+            }
+            if let Some(order) = &self.order {
+                row.cells = order
+                    .iter()
+                    .map(|column| column.map_or("", |column| row.cell(column)))
+                    .collect();
+            }
+            if self
                 .filter
                 .as_ref()
                 .is_none_or(|(column, value)| row.cell(*column) == value)

@@ -70,7 +70,12 @@ impl Survey {
             Some(Err(error)) => {
                 // serde counts lines from the start of the record.
                 let reason = error.to_string();
-                let reason = reason.split(" at line ").next().unwrap_or_default();
+                let reason = match reason.split(" at line ").next().unwrap_or_default() {
+                    "expected value" => {
+                        "expected a value (JSON has no NaN, Infinity, comments or code fences)"
+                    }
+                    other => other,
+                };
                 return Err(window.here().malformed(format!(
                     "the JSON record that starts here is invalid: {reason}"
                 )));

@@ -10,6 +10,8 @@ mod dialect;
 mod header;
 mod joined;
 mod json;
+#[cfg(feature = "xlsx")]
+mod long_integers;
 mod profile;
 mod schema;
 mod source;
@@ -26,7 +28,7 @@ use std::{fmt, io};
 pub use schema::Role;
 pub(crate) use schema::Schema;
 
-use crate::{Note, Place, ReadOptions, Result, Row, Table, limits};
+use crate::{Corpus, Note, Place, ReadOptions, Result, Row, Table, limits};
 
 /// How many rows are looked at to find the layout of a file.
 const SAMPLE_ROWS: usize = 1_000;
@@ -177,6 +179,15 @@ impl RowReader {
     /// All the remaining rows.
     pub fn into_table(mut self) -> Result<Table> {
         self.read_table(usize::MAX, usize::MAX)
+    }
+
+    /// All the remaining rows that have a label.
+    pub fn into_corpus(self) -> Result<Corpus> {
+        // Fail before reading the rest of a long file.
+        self.text_column()?;
+        self.label_column()?;
+        let options = self.options.clone();
+        Corpus::from_table(self.into_table()?, &options)
     }
 
     fn read_table(&mut self, max_rows: usize, max_bytes: usize) -> Result<Table> {

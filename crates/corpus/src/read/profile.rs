@@ -88,7 +88,9 @@ impl Profile {
 
     /// Whether a cell that belongs in this column can be told from a piece of text.
     pub(super) fn is_regular(&self) -> bool {
-        self.mostly(self.numbers) || self.mostly(self.polarities) || self.is_categorical()
+        self.mostly(self.numbers)
+            || self.mostly(self.polarities)
+            || (self.is_categorical() && !self.mostly(self.phrases))
     }
 
     /// Whether `cell` is like the others of a regular column.
@@ -99,14 +101,30 @@ impl Profile {
     }
 }
 
-/// Whether `row` is like the profiled rows, or `None` if no column could tell.
-pub(super) fn resembles(profiles: &[Profile], row: &Row) -> Option<bool> {
+/// How a row compares with the profiled ones.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Resemblance {
+    Like,
+    Unlike,
+    /// No column is regular enough to tell.
+    Untold,
+    /// It has another number of cells.
+    Uneven,
+}
+
+/// Compares the cells of `row` with the regular columns.
+pub(super) fn resemblance(profiles: &[Profile], row: &Row) -> Resemblance {
     let regular = profiles
         .iter()
         .zip(row.cells())
         .filter(|(profile, _)| profile.is_regular());
-    let (fit, all) = regular.fold((0, 0), |(fit, all), (profile, cell)| {
-        (fit + usize::from(profile.fits(cell)), all + 1)
-    });
-    (all > 0).then_some(fit * 3 > all * 2)
+    let fitting = regular
+        .clone()
+        .filter(|(profile, cell)| profile.fits(cell))
+        .count();
+    match regular.count() {
+        0 => Resemblance::Untold,
+        all if fitting * 3 > all * 2 => Resemblance::Like,
+        _ => Resemblance::Unlike,
+    }
 }

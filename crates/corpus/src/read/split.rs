@@ -27,6 +27,8 @@ pub(super) struct Splitter {
     pub(super) enclose: Enclose,
     /// Whether a space follows each delimiter.
     pub(super) padded: bool,
+    /// Whether quotes are text wherever the cell would be whole without them.
+    pub(super) keep_quotations: bool,
     /// Whether to drop the apostrophe that keeps a text from being a formula.
     pub(super) restore_formulas: bool,
 }
@@ -142,9 +144,10 @@ impl Splitter {
         let closes = bytes
             .get(end)
             .is_none_or(|&byte| byte == self.delimiter || byte == self.line_end);
-        let allowed =
-            self.enclose == Enclose::Any || memchr(self.line_end, &bytes[start..quote]).is_none();
-        (closes && allowed).then_some((quote, end))
+        let holds = |byte| memchr(byte, &bytes[start..quote]).is_some();
+        let allowed = self.enclose == Enclose::Any || !holds(self.line_end);
+        let needed = !self.keep_quotations || holds(self.line_end) || holds(self.delimiter);
+        (closes && allowed && needed).then_some((quote, end))
     }
 
     fn push_quoted(&self, content: &str, row: &mut Row, split: &mut Split) {

@@ -47,15 +47,14 @@ impl Window {
             })
         };
         // UTF-8 passes through undecoded, so that damage is reported rather than replaced.
+        let encoding = encoding
+            .map(named)
+            .transpose()?
+            .filter(|&encoding| encoding != UTF_8);
         let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(
-                encoding
-                    .map(named)
-                    .transpose()?
-                    .filter(|&encoding| encoding != UTF_8),
-            )
+            .encoding(encoding)
             .bom_override(true)
-            .utf8_passthru(true)
+            .utf8_passthru(encoding.is_none())
             .strip_bom(true)
             .build(stream);
         let mut window = Self {

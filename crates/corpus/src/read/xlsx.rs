@@ -6,6 +6,7 @@ use std::io::{self, Cursor, Read};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::header::Start;
+use super::long_integers::LongIntegers;
 use super::window::Stream;
 use super::{Records, SAMPLE_ROWS};
 use crate::limits::{COLUMNS, WORKBOOK_BYTES};
@@ -36,11 +37,11 @@ impl Sheet {
             .take(WORKBOOK_BYTES + 1)
             .read_to_end(&mut bytes)
             .map_err(|error| place.io(error))?;
-        check_size(&bytes, place)?;
+        let long_integers = survey(&bytes, place)?;
         let mut workbook =
             Xlsx::new(Cursor::new(bytes.as_slice())).map_err(|error| damaged(place, error))?;
         let name = choose_sheet(&mut workbook, place, options)?;
-        let mut rows = load(&mut workbook, &name, usize::MAX, place)?;
+        let mut rows = load(&mut workbook, &name, usize::MAX, &long_integers, place)?;
         if rows.iter().all(Row::is_blank) {
             return Err(Error::Empty {
                 place: place.clone(),
@@ -66,7 +67,7 @@ impl Sheet {
             (options.sheet.is_none() && !others.is_empty()).then(|| Note::Sheet(name, others));
         let notes = sheet_note
             .into_iter()
-            .chain(start.titles(&sample).note(Note::TitleRows))
+            .chain(start.notes(&sample, options))
             .collect();
         rows.drain(..start.first_data_row().min(rows.len()));
         if (rows.len() * width * size_of::<usize>()) as u64 > WORKBOOK_BYTES {
@@ -88,28 +89,36 @@ fn padded(rows: &[Row]) -> Vec<Row> {
 }
 
 /// Refuses by the declared sizes at once, then by the real ones, since an archive can lie.
-fn check_size(bytes: &[u8], place: &Place) -> Result<()> {
+fn survey(bytes: &[u8], place: &Place) -> Result<LongIntegers> {
     if bytes.len() as u64 > WORKBOOK_BYTES {
         return Err(too_large(place));
     }
     let mut archive =
         zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(place, error))?;
-    if archive
-        .decompressed_size()
-        .is_some_and(|size| size > u128::from(WORKBOOK_BYTES))
-    {
+    let declared =
+        (0..archive.len()).map(|index| archive.by_index_raw(index).map_or(0, |part| part.size()));
+    if declared.fold(0, u64::saturating_add) > WORKBOOK_BYTES {
         return Err(too_large(place));
     }
-    let mut left = WORKBOOK_BYTES;
+    let (mut left, mut long_integers) = (WORKBOOK_BYTES, LongIntegers::default());
     for index in 0..archive.len() {
         let part = archive
             .by_index(index)
             .map_err(|error| damaged(place, error))?;
-        let size = io::copy(&mut part.take(left + 1), &mut io::sink())
-            .map_err(|error| damaged(place, error))?;
-        left = left.checked_sub(size).ok_or_else(|| too_large(place))?;
+        let is_sheet = part.name_raw().starts_with(b"xl/worksheets/");
+        let mut part = part.take(left + 1);
+        let read = if is_sheet {
+            long_integers.scan(&mut part)
+        } else {
+            io::copy(&mut part, &mut io::sink()).map(drop)
+        };
+        read.map_err(|error| damaged(place, error))?;
+        left = part
+            .limit()
+            .checked_sub(1)
+            .ok_or_else(|| too_large(place))?;
     }
-    Ok(())
+    Ok(long_integers)
 }
 
 fn visible_sheets(workbook: &Workbook<'_>) -> Vec<String> {
@@ -143,7 +152,13 @@ fn choose_sheet(
     }
     let mut best = None;
     for name in names {
-        let rows = padded(&load(workbook, &name, 100, place)?);
+        let rows = padded(&load(
+            workbook,
+            &name,
+            100,
+            &LongIntegers::default(),
+            place,
+        )?);
         let start = Start::find(&rows, options);
         let header = start.names(&rows, start.width);
         let is_text = |name: &String| match &options.text_column {
@@ -168,14 +183,24 @@ fn choose_sheet(
 }
 
 /// The first `limit` rows of a sheet, with one blank row for each gap.
-fn load(workbook: &mut Workbook<'_>, name: &str, limit: usize, place: &Place) -> Result<Vec<Row>> {
+fn load(
+    workbook: &mut Workbook<'_>,
+    name: &str,
+    limit: usize,
+    long_integers: &LongIntegers,
+    place: &Place,
+) -> Result<Vec<Row>> {
     let mut cells = workbook
         .worksheet_cells_reader(name)
         .map_err(|error| damaged(place, error))?;
     let mut rows: Vec<Row> = Vec::new();
     let (mut row, mut scratch, mut bytes) = (Row::new(), String::new(), 0);
     while let Some(cell) = cells.next_cell().map_err(|error| damaged(place, error))? {
-        let text = show(cell.get_value(), &mut scratch);
+        let exact = match cell.get_value() {
+            DataRef::Float(number) => long_integers.get(cell.get_position(), *number),
+            _ => None,
+        };
+        let text = exact.unwrap_or_else(|| show(cell.get_value(), &mut scratch));
         if text.is_empty() {
             continue;
         }

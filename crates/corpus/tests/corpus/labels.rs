@@ -1,0 +1,155 @@
+//! Label spellings, mappings and filters.
+
+use mashair_corpus::{LabelMap, Labels, Note, limits, normalize_label};
+
+use crate::*;
+
+fn classes_of(cells: &[&str], rules: &str) -> Vec<String> {
+    let labels = Labels::read(cells.iter().copied(), &rules.parse().unwrap()).unwrap();
+    labels
+        .ids
+        .iter()
+        .map(|id| id.map_or(String::new(), |id| labels.classes[id as usize].clone()))
+        .collect()
+}
+
+#[test]
+fn spellings_of_one_label_agree() {
+    let cases: [(&str, &[&str]); 8] = [
+        (
+            "positive",
+            &[
+                "POS",
+                " Positive.",
+                "ｐｏｓ",
+                "ايجابي",
+                "إيجابى",
+                "\u{200f}إيجابيّة",
+                "__label__pos",
+            ],
+        ),
+        ("negative", &["Neg", "سلبـي", "Négatif"]),
+        ("neutral", &["NEU", "neut", "محايد"]),
+        (
+            "strongly positive",
+            &["Strongly_Positive", "very  positive", "إيجابي جداً"],
+        ),
+        ("strongly negative", &["STRONGLY-NEGATIVE", "سلبي جدا"]),
+        (
+            "1",
+            &[
+                "1.0",
+                "+1",
+                "١",
+                "1,00",
+                "1E+00",
+                "1.000000000000000000e+00",
+            ],
+        ),
+        ("-1", &["−1", "-1.0", "(1)", "1-"]),
+        ("OBJ", &[" OBJ "]),
+    ];
+    for (name, spellings) in cases {
+        for spelling in spellings {
+            assert_eq!(
+                normalize_label(spelling).as_deref(),
+                Some(name),
+                "{spelling}"
+            );
+        }
+    }
+    for missing in ["", " ", "NaN", "#N/A", "?", "#DIV/0!"] {
+        assert_eq!(normalize_label(missing), None);
+    }
+    assert_eq!(
+        normalize_label("not positive").as_deref(),
+        Some("not positive")
+    );
+}
+
+#[test]
+fn numbers_are_read_by_their_column() {
+    assert_eq!(
+        classes_of(&["-1", "0", "1.0"], ""),
+        ["negative", "neutral", "positive"]
+    );
+    assert_eq!(
+        classes_of(&["0", "1", ""], ""),
+        ["negative", "positive", ""]
+    );
+    assert_eq!(classes_of(&["0", "1", "2"], ""), ["0", "1", "2"]);
+    assert_eq!(classes_of(&["1", "5.0", "5"], ""), ["1", "5", "5"]);
+    let notes = |cells: [&str; 2]| Labels::read(cells, &LabelMap::default()).unwrap().notes;
+    assert_eq!(notes(["0", "1"]), [Note::ZeroOneLabels]);
+    assert_eq!(notes(["-1", "1"]), []);
+}
+
+#[test]
+fn other_labels_merge_across_case() {
+    assert_eq!(
+        classes_of(&["joy", "Joy", "Joy ", "Joy.", "OBJ"], ""),
+        ["Joy", "Joy", "Joy", "Joy", "OBJ"]
+    );
+}
+
+#[test]
+fn mappings_rename_and_remove() {
+    assert_eq!(
+        classes_of(&["1", "2.0", "3", "4", "5"], "1,2=neg; 3=; 4,5=positive"),
+        ["negative", "negative", "", "positive", "positive"]
+    );
+    assert_eq!(
+        classes_of(&["Neural", "OBJ", "POS"], "neural=neutral,obj=neutral"),
+        ["neutral", "neutral", "positive"]
+    );
+    assert_eq!(
+        classes_of(&["0", "1"], "0=neutral"),
+        ["neutral", "positive"]
+    );
+    for invalid in ["neural", "=neutral", "a=b=c", "a=b,c"] {
+        assert!(invalid.parse::<LabelMap>().is_err(), "{invalid}");
+    }
+}
+
+#[test]
+fn subsets_keep_the_classes_and_filters_renumber_them() {
+    let all = Corpus::from_pairs([("أ", "pos"), ("ب", "OBJ"), ("ج", "neg"), ("د", "")]);
+    assert_eq!(all.classes(), ["OBJ", "negative", "positive"]);
+    let subset = all.subset(&[2, 2]);
+    assert_eq!(
+        (subset.classes(), subset.class_counts()),
+        (all.classes(), vec![0, 2, 0])
+    );
+    let kept = all.keep_labels(&["POS", "سلبي"]).unwrap();
+    assert_eq!(pairs(&kept), [("أ", "positive"), ("ج", "negative")]);
+    assert_eq!(kept.labels(), [1, 0]);
+    assert!(kept.notes().contains(&Note::FilteredOut(1)));
+    assert_has(
+        all.keep_labels(&["postive"]).unwrap_err(),
+        &["\"postive\"", "\"OBJ\""],
+    );
+}
+
+#[test]
+fn a_row_of_totals_is_not_a_text() {
+    let read = corpus("a.csv", "text,label\nحلو,1\nلذيذ,1\nبارد,0\nالمجموع,2\n");
+    assert_eq!(read.labels(), [1, 1, 0]);
+    assert!(read.notes().contains(&Note::TotalRow(5)));
+}
+
+#[test]
+fn too_many_labels_are_refused() {
+    let file = |labels| {
+        (0..labels).fold("text,label\n".to_owned(), |file, label| {
+            file + &format!("حلو,c{label}\n")
+        })
+    };
+    assert_eq!(
+        corpus("a.csv", file(limits::LABELS)).classes().len(),
+        limits::LABELS
+    );
+    assert_has(
+        failure("a.csv", file(limits::LABELS + 1)),
+        &["1000 distinct labels"],
+    );
+}

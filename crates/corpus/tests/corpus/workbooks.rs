@@ -1,0 +1,199 @@
+//! Workbooks in and out.
+
+use std::io::{Read, Write};
+
+use calamine::{Data, Reader, Xlsx};
+use mashair_corpus::{Row, RowWriter, Value};
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::writing::save;
+use crate::*;
+
+const SHEET: &str = "xl/worksheets/sheet1.xml";
+
+fn workbook(rows: &[[&str; 2]]) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    workbook
+        .add_worksheet()
+        .write_row_matrix(0, 0, rows.iter().copied())
+        .unwrap();
+    workbook.save_to_buffer().unwrap()
+}
+
+fn part(bytes: &[u8], name: &str) -> String {
+    let mut text = String::new();
+    ZipArchive::new(Cursor::new(bytes))
+        .unwrap()
+        .by_name(name)
+        .unwrap()
+        .read_to_string(&mut text)
+        .unwrap();
+    text
+}
+
+/// `bytes` with a piece of one part replaced, as another program would have written it.
+fn patched(bytes: &[u8], name: &str, old: &str, new: &str) -> Vec<u8> {
+    let text = part(bytes, name);
+    assert!(text.contains(old), "{text}");
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).unwrap();
+    let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..archive.len() {
+        let file = archive.by_index(index).unwrap();
+        if file.name_raw() != name.as_bytes() {
+            copy.raw_copy_file(file).unwrap();
+        }
+    }
+    copy.start_file(name, SimpleFileOptions::default()).unwrap();
+    copy.write_all(text.replace(old, new).as_bytes()).unwrap();
+    copy.finish().unwrap().into_inner()
+}
+
+#[test]
+fn the_data_is_found_behind_a_cover_and_a_title() {
+    let mut workbook = Workbook::new();
+    workbook
+        .add_worksheet()
+        .set_name("Guidelines")
+        .unwrap()
+        .write_column(0, 0, ["اقرأ النص", "ثم اختر"])
+        .unwrap();
+    let sheet = workbook.add_worksheet().set_name("Data").unwrap();
+    sheet
+        .write(0, 0, "آراء الزبائن")
+        .unwrap()
+        .write_row(2, 0, ["Text", "Label", "Date"])
+        .unwrap();
+    let (date, format) = (
+        ExcelDateTime::from_ymd(2025, 3, 9).unwrap(),
+        Format::new().set_num_format("dd/mm/yyyy"),
+    );
+    for ((text, label), row) in PAIRS.into_iter().zip([3, 4, 7]) {
+        sheet
+            .write(row, 0, text)
+            .unwrap()
+            .write(row, 1, if label == "positive" { 1 } else { -1 })
+            .unwrap();
+        sheet.write_with_format(row, 2, &date, &format).unwrap();
+    }
+    let bytes = workbook.save_to_buffer().unwrap();
+    let read = corpus("standard input", &bytes);
+    assert_eq!(pairs(&read), PAIRS);
+    assert_eq!(
+        (read.table().cell(2, 2), read.table().line(2)),
+        ("2025-03-09", 8)
+    );
+    assert_has(notes(read.table()), &["sheet \"Data\"", "(line 1) above"]);
+
+    let sheet = |name: &str| {
+        table_with(
+            "a.xlsx",
+            &bytes,
+            &ReadOptions {
+                sheet: Some(name.into()),
+                ..ReadOptions::default()
+            },
+        )
+    };
+    assert_eq!(sheet("guidelines").unwrap().len(), 2);
+    assert_eq!(sheet("2").unwrap().len(), 3);
+    assert_has(sheet("Other").unwrap_err(), &["\"Guidelines\", \"Data\""]);
+}
+
+#[test]
+fn escapes_blank_values_and_long_ids_are_read_rightly() {
+    let bytes = workbook(&[["label", "text"], ["pos", "حلو|لذيذ"], ["neg", "بارد"]]);
+    let escaped = patched(&bytes, "xl/sharedStrings.xml", "|", "_x000D_\n");
+    assert_eq!(table("a.xlsx", escaped).cell(0, 1), "حلو\r\nلذيذ");
+    let cell = r#"<c r="A3" t="s"><v>4</v></c>"#;
+    let blank = patched(&bytes, SHEET, cell, r#"<c r="A3" t="s"><v/></c>"#);
+    assert_has(
+        notes(corpus("a.xlsx", blank).table()),
+        &["(line 3) with no label"],
+    );
+    let long = patched(
+        &bytes,
+        SHEET,
+        cell,
+        r#"<c r="A3"><v>1234567890123456789</v></c>"#,
+    );
+    assert_eq!(table("a.xlsx", long).cell(1, 0), "1234567890123456789");
+}
+
+#[test]
+fn output_runs_right_to_left_with_ids_and_formulas_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.xlsx");
+    save(
+        &table(
+            "a.csv",
+            "id,text,label,zip\n1234567890123456789,=1+1,-1,00123\n",
+        ),
+        &path,
+        &[("p", Value::Number(0.5))],
+    )
+    .unwrap();
+    let bytes = std::fs::read(&path).unwrap();
+    assert_has(part(&bytes, SHEET), &["rightToLeft=\"1\""]);
+    assert!(!part(&bytes, SHEET).contains("<f>"));
+    let cells = Xlsx::new(Cursor::new(bytes))
+        .unwrap()
+        .worksheet_range_at(0)
+        .unwrap()
+        .unwrap();
+    let text = |text: &str| Data::String(text.to_owned());
+    assert_eq!(
+        cells.rows().nth(1).unwrap(),
+        [
+            text("1234567890123456789"),
+            text("=1+1"),
+            Data::Float(-1.0),
+            text("00123"),
+            Data::Float(0.5)
+        ]
+    );
+}
+
+#[test]
+fn what_excel_cannot_hold_is_an_error_and_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let create =
+        || RowWriter::create(folder.path().join("a.xlsx"), None, &[], &["text"], &[]).unwrap();
+    let mut writer = create();
+    writer
+        .write(&Row::new(), &[Value::Text(&"ب".repeat(32_767))])
+        .unwrap();
+    assert_has(
+        writer
+            .write(&Row::new(), &[Value::Text(&"😀".repeat(16_384))])
+            .unwrap_err(),
+        &["line 3", "32767 characters"],
+    );
+    assert!(writer.finish().is_err());
+
+    let mut writer = create();
+    (1..1_048_576).for_each(|_| writer.write(&Row::new(), &[Value::Null]).unwrap());
+    assert_has(
+        writer.write(&Row::new(), &[Value::Null]).unwrap_err(),
+        &["1048576 rows"],
+    );
+    drop(writer);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn damaged_and_oversized_workbooks_are_refused() {
+    let mut bytes = workbook(&[["text", "label"], ["حلو", "pos"]]);
+    assert_has(
+        failure("a.xlsx", &bytes[..bytes.len() / 2]),
+        &["not a readable xlsx"],
+    );
+    // The unpacked size lies 24 bytes into an entry of the archive's directory.
+    let entry = bytes
+        .windows(4)
+        .position(|window| window == b"PK\x01\x02")
+        .unwrap();
+    bytes[entry + 24..entry + 28].copy_from_slice(&(2u32 << 30).to_le_bytes());
+    assert_has(failure("a.xlsx", bytes), &["unpacked workbook"]);
+}
