@@ -95,6 +95,11 @@ fn classify(c: char) -> Class {
         '\u{2600}'..='\u{2767}' | '\u{1F300}'..='\u{1F6FF}' | '\u{1F900}'..='\u{1FAFF}' => {
             Class::Emoji
         }
+        // The commonest of the rest, to save searching the Unicode tables.
+        '\u{200C}'..='\u{200F}' => Class::Format,
+        '\u{2010}'..='\u{2027}' => Class::Other,
+        '\u{FE80}'..='\u{FEFC}' => Class::Arabic,
+        '\u{1F1E6}'..='\u{1F1FF}' => Class::Emoji,
         TATWEEL => Class::Tatweel,
         // The zero-width space, and the Braille and Hangul blanks that people use as spaces.
         '\u{200B}' | '\u{2800}' | '\u{3164}' | '\u{FFA0}' => Class::Space,

@@ -2,6 +2,7 @@
 
 mod negation;
 mod pass;
+mod rewrite;
 mod trace;
 mod vocabulary;
 
@@ -101,5 +102,37 @@ impl Analyzer {
         let mut tokens = Tokens::default();
         self.analyze(text, &mut tokens);
         tokens
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{NormalizerConfig, Preset};
+
+    #[test]
+    fn the_fast_path_equals_the_general_one() {
+        let alphabet: Vec<char> = ('\u{61F}'..='\u{656}')
+            .chain("ههههااالللمو    #_@.:)!a1٣یکﷲﷺ😂\u{200D}\u{200B}\u{670}".chars())
+            .collect();
+        let mut configs = Preset::ALL.map(AnalyzerConfig::preset).to_vec();
+        configs.push(AnalyzerConfig {
+            normalize: NormalizerConfig::none(),
+            ..Default::default()
+        });
+        let mut rng = fastrand::Rng::with_seed(1);
+        for config in configs {
+            let fast = Analyzer::new(&config.keep_punctuation()).unwrap();
+            let mut general = fast.clone();
+            general.stages.fast_path = false;
+            for _ in 0..20_000 {
+                let mut text = String::new();
+                for _ in 0..rng.usize(..12) {
+                    let times = if rng.u8(..5) == 0 { rng.usize(2..6) } else { 1 };
+                    text.extend(std::iter::repeat_n(rng.choice(&alphabet).unwrap(), times));
+                }
+                assert_eq!(fast.tokens(&text), general.tokens(&text), "{text:?}");
+            }
+        }
     }
 }

@@ -4,18 +4,11 @@ use std::ops::Range;
 
 use super::negation::inside_circumfix;
 use super::vocabulary::Roles;
-use super::{Analyzer, NEGATION_MARK, Stages};
-use crate::stem::light10;
-use crate::tokenize::{self, Piece, emoji};
+use super::{Analyzer, Stages, rewrite};
+use crate::chars::{Class, first_class};
+use crate::normalize::LAUGH;
+use crate::tokenize::{self, Entry, Piece, emoji};
 use crate::{Handling, Stemmer, TokenKind, Tokens};
-
-/// A token whose text is already in the buffer.
-#[derive(Clone)]
-struct Draft {
-    text: Range<usize>,
-    kind: TokenKind,
-    span: Range<usize>,
-}
 
 pub(super) struct Pass<'a> {
     analyzer: &'a Analyzer,
@@ -27,14 +20,9 @@ pub(super) struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub(super) fn run(
-        analyzer: &'a Analyzer,
-        stages: Stages,
-        source: &'a str,
-        out: &'a mut Tokens,
-    ) {
+    pub(super) fn run(analyzer: &'a Analyzer, stages: Stages, source: &'a str, out: &mut Tokens) {
         out.reset(source.len());
-        Self {
+        Pass {
             analyzer,
             stages,
             source,
@@ -42,6 +30,14 @@ impl<'a> Pass<'a> {
             negated_words: 0,
         }
         .scan(0..source.len(), None);
+        match (stages.stemmer, &analyzer.khoja) {
+            (Stemmer::Light10, _) => rewrite::light_stems(out),
+            (Stemmer::Khoja, Some(khoja)) => rewrite::roots(khoja, out),
+            _ => {}
+        }
+        if stages.mark_negation {
+            rewrite::negation_marks(out);
+        }
     }
 
     /// Reads `source[range]`: the whole text, or what is `inside` a hashtag, mention or link.
@@ -60,13 +56,9 @@ impl<'a> Pass<'a> {
                 && self.stages.fast_path
                 && let Some(length) = self.plain_word(&text[at..])
             {
-                let draft = Draft {
-                    text: start..self.out.text.len(),
-                    kind: word_kind,
-                    span: at..at + length,
-                };
+                let draft = Entry::new(start..self.out.text.len(), word_kind, at..at + length);
                 // Only laughter that was joined to a word can have gained a space.
-                if self.out.text.as_bytes().get(start + 6) == Some(&b' ') {
+                if self.out.text.as_bytes().get(start + LAUGH.len()) == Some(&b' ') {
                     self.words(draft, analyzer.kinds.arabic_words);
                 } else {
                     self.token(draft, analyzer.kinds.arabic_words);
@@ -78,7 +70,9 @@ impl<'a> Pass<'a> {
                 None => tokenize::piece(text, at, &analyzer.emoticons),
                 Some(_) => tokenize::simple_piece(&text[at..]),
             };
-            if let Piece::Punctuation(mark) = piece {
+            if let Piece::Punctuation(mark) = piece
+                && analyzer.kinds.punctuation == Handling::Keep
+            {
                 length += self.repeats(text, at + length, mark);
             }
             if inside.is_none() || !matches!(piece, Piece::Punctuation(_)) {
@@ -154,11 +148,7 @@ impl<'a> Pass<'a> {
             Piece::Mention => text.extend(raw.chars().map(|c| c.to_ascii_lowercase())),
             _ => normalizer.push(raw, text, scratch),
         }
-        let draft = Draft {
-            text: start..text.len(),
-            kind,
-            span,
-        };
+        let draft = Entry::new(start..text.len(), kind, span);
         if is_compound {
             // A ligature in a hashtag may have become several words.
             if text[start..].contains(' ') {
@@ -166,18 +156,20 @@ impl<'a> Pass<'a> {
                 text.replace_range(start.., &joined);
             }
             let end = text.len();
-            self.out.push(start..end, kind, draft.span);
+            self.out
+                .entries
+                .push(Entry::new(start..end, kind, draft.span));
         } else {
             self.words(draft, handling);
         }
     }
 
     /// Sends on each word of a draft that may hold none or several.
-    fn words(&mut self, draft: Draft, handling: Handling) {
+    fn words(&mut self, draft: Entry, handling: Handling) {
         self.each_word(draft, |pass, word| pass.token(word, handling));
     }
 
-    fn each_word(&mut self, draft: Draft, mut send: impl FnMut(&mut Self, Draft)) {
+    fn each_word(&mut self, draft: Entry, mut send: impl FnMut(&mut Self, Entry)) {
         let mut start = draft.text.start;
         while start < draft.text.end {
             let rest = &self.out.text.as_bytes()[start..draft.text.end];
@@ -189,7 +181,7 @@ impl<'a> Pass<'a> {
             if end > start {
                 send(
                     self,
-                    Draft {
+                    Entry {
                         text: start..end,
                         ..draft.clone()
                     },
@@ -201,16 +193,16 @@ impl<'a> Pass<'a> {
 
     /// Replaces, drops or splits a normalised token, or sends it on.
     #[inline(always)]
-    fn token(&mut self, draft: Draft, handling: Handling) {
+    fn token(&mut self, draft: Entry, handling: Handling) {
         let roles = self.roles(&draft);
         if handling == Handling::Keep && !self.analyzer.vocabulary.replaces {
             self.finish(draft, roles);
         } else {
-            self.rewrite(draft, handling, roles);
+            self.replace_or_split(draft, handling, roles);
         }
     }
 
-    fn rewrite(&mut self, draft: Draft, handling: Handling, roles: &Roles) {
+    fn replace_or_split(&mut self, draft: Entry, handling: Handling, roles: &Roles) {
         if self.stages.replace
             && let Some(words) = &roles.replacement
         {
@@ -218,11 +210,7 @@ impl<'a> Pass<'a> {
                 TokenKind::HashtagWord => TokenKind::HashtagWord,
                 _ => TokenKind::Word,
             };
-            let replaced = Draft {
-                text: self.append(words),
-                kind,
-                span: draft.span,
-            };
+            let replaced = Entry::new(self.append(words), kind, draft.span);
             self.each_word(replaced, |pass, word| {
                 pass.finish(word.clone(), pass.roles(&word))
             });
@@ -230,66 +218,38 @@ impl<'a> Pass<'a> {
             && let Some(polarity) = roles.polarity
         {
             let text = self.append(polarity);
-            self.out.push(text, draft.kind, draft.span);
+            self.out
+                .entries
+                .push(Entry::new(text, draft.kind, draft.span));
         } else if handling == Handling::Keep {
             self.finish(draft, roles);
         } else if handling == Handling::Split {
             let mut start = draft.text.start;
             while start < draft.text.end {
                 let end = self.out.text.ceil_char_boundary(start + 1);
-                if crate::chars::first_class(&self.out.text[start..]) != crate::chars::Class::Format
-                {
-                    self.out.push(start..end, draft.kind, draft.span.clone());
+                if first_class(&self.out.text[start..]) != Class::Format {
+                    self.out
+                        .entries
+                        .push(Entry::new(start..end, draft.kind, draft.span.clone()));
                 }
                 start = end;
             }
         }
     }
 
-    /// Removes a stop word, or stems a token, marks it and stores it.
+    /// Removes a stop word, or stores a token with what remains to be done to it.
     #[inline(always)]
-    fn finish(&mut self, mut draft: Draft, roles: &Roles) {
+    fn finish(&mut self, mut draft: Entry, roles: &Roles) {
         let is_stop_word = roles.stop && self.stages.remove_stop_words;
-        let negated = self.stages.mark_negation && self.negate(&mut draft, roles, is_stop_word);
-        if is_stop_word {
-            return;
-        }
-        if !roles.protected {
-            self.stem(&mut draft);
-        }
-        if negated {
-            let start = self.out.text.len();
-            self.out.text.push(NEGATION_MARK);
-            self.out.text.extend_from_within(draft.text);
-            draft.text = start..self.out.text.len();
-        }
-        self.out.push(draft.text, draft.kind, draft.span);
-    }
-
-    #[inline(always)]
-    fn stem(&mut self, draft: &mut Draft) {
-        match self.stages.stemmer {
-            Stemmer::None => {}
-            Stemmer::Khoja => {
-                let word = &self.out.text[draft.text.clone()];
-                if let Some(root) = self
-                    .analyzer
-                    .khoja
-                    .as_ref()
-                    .and_then(|khoja| khoja.root(word))
-                {
-                    draft.text = self.append(root);
-                }
-            }
-            Stemmer::Light10 => {
-                let stem = light10::stem_range(&self.out.text[draft.text.clone()]);
-                draft.text = draft.text.start + stem.start..draft.text.start + stem.end;
-            }
+        draft.negated = self.stages.mark_negation && self.negate(&mut draft, roles, is_stop_word);
+        draft.stemmable = !roles.protected;
+        if !is_stop_word {
+            self.out.entries.push(draft);
         }
     }
 
     /// Follows the scope of negation, and says whether this token lies in it.
-    fn negate(&mut self, draft: &mut Draft, roles: &Roles, is_stop_word: bool) -> bool {
+    fn negate(&mut self, draft: &mut Entry, roles: &Roles, is_stop_word: bool) -> bool {
         let Analyzer {
             vocabulary,
             negation_scope,
@@ -315,15 +275,13 @@ impl<'a> Pass<'a> {
     }
 
     #[inline(always)]
-    fn roles(&self, draft: &Draft) -> &'a Roles {
+    fn roles(&self, draft: &Entry) -> &'a Roles {
         self.analyzer
             .vocabulary
             .roles(&self.out.text[draft.text.clone()])
     }
 
-    fn append(&mut self, text: &str) -> Range<usize> {
-        let start = self.out.text.len();
-        self.out.text.push_str(text);
-        start..self.out.text.len()
+    fn append(&mut self, words: &str) -> Range<usize> {
+        rewrite::appended(&mut self.out.text, |text| text.push_str(words))
     }
 }

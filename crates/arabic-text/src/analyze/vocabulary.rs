@@ -29,8 +29,23 @@ static NO_ROLES: Roles = Roles {
     replacement: None,
 };
 
-#[derive(Clone, Debug, Default)]
+const FILTER_BITS: u32 = 14;
+
+/// A cheap hash of a token's length and its first, middle and last letters.
+#[inline]
+fn filter_slot(token: &[u8]) -> usize {
+    let (Some(&[a, b]), Some(&[c, d])) = (token.first_chunk(), token.last_chunk()) else {
+        return 0;
+    };
+    let middle = token[((token.len() - 1) / 2) | 1];
+    let key = u64::from_le_bytes([a, b, c, d, middle, token.len() as u8, 0, 0]);
+    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - FILTER_BITS)) as usize
+}
+
+#[derive(Clone, Debug)]
 pub(super) struct Vocabulary {
+    /// Set for every listed token, so that most others are turned away without a look-up.
+    filter: Box<[bool; 1 << FILTER_BITS]>,
     roles: HashMap<Box<str>, Roles>,
     /// Whether some token is replaced, in which case dropped kinds must be looked up too.
     pub replaces: bool,
@@ -83,14 +98,22 @@ impl Vocabulary {
             builder.add_replacement(entry, replacement)?;
         }
         let replaces = polarity.replace || !config.replacements.is_empty();
+        let mut filter = Box::new([false; 1 << FILTER_BITS]);
+        for token in builder.roles.keys() {
+            filter[filter_slot(token.as_bytes())] = true;
+        }
         Ok(Self {
+            filter,
             roles: builder.roles,
             replaces,
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn roles(&self, token: &str) -> &Roles {
+        if !self.filter[filter_slot(token.as_bytes())] {
+            return &NO_ROLES;
+        }
         self.roles.get(token).unwrap_or(&NO_ROLES)
     }
 }

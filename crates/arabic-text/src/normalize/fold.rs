@@ -6,7 +6,7 @@ use unicode_normalization::char::decompose_compatible;
 use super::{Hamza, NormalizerConfig, TehMarbuta, Yeh};
 use crate::chars::{
     ALEF, ALEF_HAMZA_ABOVE, ALEF_HAMZA_BELOW, ALEF_MADDA, ALEF_MAKSURA, BASMALA, Class, HAMZA, HEH,
-    TEH_MARBUTA, WAW, WAW_HAMZA, YEH, YEH_HAMZA, class,
+    SUKUN, TATWEEL, TEH_MARBUTA, WAW, WAW_HAMZA, YEH, YEH_HAMZA, class,
 };
 
 /// Unicode gives this ligature no decomposition.
@@ -36,6 +36,14 @@ const VARIANTS: [(char, &str); 17] = [
 impl NormalizerConfig {
     /// Appends `text` to `out` after every step that needs no word boundaries.
     pub(super) fn fold(&self, text: &str, out: &mut String, scratch: &mut String) {
+        if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let start = out.len();
+            out.push_str(text);
+            if self.lowercase {
+                out[start..].make_ascii_lowercase();
+            }
+            return;
+        }
         // Folding comes between NFKC's two halves, so that a Persian yeh and a hamza make ئ.
         scratch.clear();
         for c in text.chars() {
@@ -66,14 +74,16 @@ impl NormalizerConfig {
             Class::Space if self.remove_invisible && !c.is_whitespace() => out.push(' '),
             // A tail fragment, unlike the other isolated vowel forms, has no decomposition.
             Class::Mark if self.remove_marks && c == '\u{FE73}' => {}
-            _ if !self.nfkc || c.is_ascii() => self.push_folded(c, out),
+            _ if !self.nfkc || c.is_ascii() || matches!(c, ALEF..=SUKUN) => {
+                self.push_folded(c, out)
+            }
             Class::Phrase => {
                 // These words stand apart even when the ligature touches its neighbours.
                 out.push(' ');
                 if c == BASMALA {
                     out.push_str(BASMALA_WORDS);
                 } else {
-                    decompose_compatible(c, |part| out.push(part));
+                    decompose_compatible(c, |part| self.push_folded(part, out));
                 }
                 out.push(' ');
             }
@@ -88,7 +98,7 @@ impl NormalizerConfig {
 
     fn push_folded(&self, c: char, out: &mut String) {
         match c {
-            crate::chars::TATWEEL if self.remove_tatweel => {}
+            TATWEEL if self.remove_tatweel => {}
             '٠'..='٩' | '۰'..='۹' if self.fold_digits => {
                 out.push(char::from(b'0' + c as u8 % 16))
             }

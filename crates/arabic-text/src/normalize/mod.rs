@@ -22,7 +22,8 @@ const ARTICLE: &str = "ال";
 
 /// Rewrites text so that the spellings of a word become one.
 ///
-/// Spaces, punctuation and links stay. Emoji lose skin tones, gender signs and variation selectors.
+/// Spaces, punctuation and links that start with a scheme or `www.` stay. Emoji lose skin tones,
+/// gender signs and variation selectors.
 ///
 /// ```
 /// let normalizer = arabic_text::Normalizer::default();
@@ -99,7 +100,7 @@ impl Normalizer {
         let (mut done, mut at) = (0, 0);
         while let Some(c) = text[at..].chars().next() {
             let rest = &text[at..];
-            let link = link::length(rest);
+            let link = link::prefix_length(rest.as_bytes()).and_then(|_| link::length(rest));
             let Some(length) = link.or_else(|| emoji::length(rest)) else {
                 at += c.len_utf8();
                 continue;

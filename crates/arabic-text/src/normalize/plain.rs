@@ -1,7 +1,7 @@
 //! The fast path: one table look-up a letter for words in everyday Arabic letters.
 
 use super::NormalizerConfig;
-use crate::chars::{ALEF, HAMZA, HEH, SUKUN, block_index};
+use crate::chars::{ALEF, HAMZA, HEH, LETTER_BYTES, SUKUN, block_index};
 
 /// The character needs the general path.
 const STOP: u8 = 0;
@@ -33,22 +33,38 @@ impl PlainLetters {
     /// may be stretched or be laughter.
     #[inline]
     pub(super) fn fold(&self, text: &str, out: &mut String) -> (usize, bool) {
+        let start = out.len();
         let mut length = 0;
-        let mut recent = 0u32;
-        let mut suspect = false;
+        let mut last_four = 0u32;
+        let mut has_double = false;
         for &[lead, trail] in text.as_bytes().as_chunks::<2>().0 {
             let letter = block_index(lead, trail).map_or(STOP, |index| self.0[index]);
             if letter > SKIP {
-                let (last, before_last) = (recent as u8, (recent >> 8) as u8);
-                suspect |= (letter == last) & ((letter == before_last) | (letter == ALEF as u8));
-                suspect |= (letter == before_last) & (letter == HEH as u8);
-                recent = recent << 8 | u32::from(letter);
+                has_double |= letter == last_four as u8;
+                last_four = last_four << 8 | u32::from(letter);
                 out.push(char::from_u32(0x600 | u32::from(letter)).unwrap_or(ALEF));
             } else if letter == STOP {
                 break;
             }
-            length += 2;
+            length += LETTER_BYTES;
         }
-        (length, suspect)
+        let ends_in_haha = last_four.to_be_bytes() == [HEH, ALEF, HEH, ALEF].map(|c| c as u8);
+        (
+            length,
+            ends_in_haha || (has_double && is_stretched(&out[start..])),
+        )
     }
+}
+
+/// Whether a word of basic letters has two alefs, or three of any letter, in a row.
+fn is_stretched(word: &str) -> bool {
+    let letters = word.as_bytes().as_chunks::<LETTER_BYTES>().0;
+    let alef = ALEF
+        .encode_utf8(&mut [0; 4])
+        .as_bytes()
+        .first_chunk()
+        .copied();
+    letters
+        .chunk_by(|a, b| a == b)
+        .any(|run| run.len() > 2 - usize::from(Some(run[0]) == alef))
 }

@@ -11,6 +11,7 @@ const LATIN_LAUGH: &str = "haha";
 
 /// What may stand before a lam that doubles with the next: the article's alef, or a conjunction.
 const BEFORE_DOUBLE_LAM: [&str; 9] = ["", "و", "ف", "ا", "وا", "با", "فا", "كا", "يا"];
+const BEFORE_DOUBLE_ALEF: [&str; 4] = ["ل", "م", "ول", "وم"];
 const PREFIXES: [&str; 9] = ["", "و", "ف", "ب", "ل", "ال", "وال", "بال", "لل"];
 const SUFFIXES: [&str; 11] = ["", "ه", "ة", "ا", "ي", "ك", "ين", "ون", "ات", "ها", "هم"];
 /// No listed word with its affixes is longer. The bound keeps time linear in a word's length.
@@ -54,7 +55,7 @@ pub(super) fn collapse(word: &str, doubled: &HashSet<String>, out: &mut String) 
 fn laughter(word: &str) -> Option<&'static str> {
     let only = |letters: &[char]| word.chars().all(|c| letters.contains(&c));
     if word.starts_with(HEH) && only(&[HEH, KHAH, ALEF, 'ع']) {
-        (word.contains(LAUGH) || word.starts_with("هاها")).then_some(LAUGH)
+        (word.contains(LAUGH) || word.ends_with("هاها")).then_some(LAUGH)
     } else if word.starts_with(KHAH) && only(&[KHAH, HEH]) {
         word.contains(SNICKER).then_some(SNICKER)
     } else {
@@ -75,9 +76,7 @@ fn collapse_arabic(word: &str, doubled: &HashSet<String>, out: &mut String) {
     let mut stretched = [None; 4];
     let mut slots = stretched.iter_mut();
     for (c, count) in runs(word) {
-        // Two alefs are real only at the start of a word, as in أأنت, and never before الله.
-        let real_double = count == 2
-            && (c != ALEF || (out.len() == start && !word[2 * LETTER_BYTES..].starts_with(LAM)));
+        let real_double = count == 2 && (c != ALEF || alef_doubles(&out[start..], word));
         if real_double {
             out.push(c);
         } else if count > 1
@@ -94,6 +93,19 @@ fn collapse_arabic(word: &str, doubled: &HashSet<String>, out: &mut String) {
             return;
         }
         out.remove(at);
+    }
+}
+
+/// Whether two alefs after `before` are real: أأنت, or a particle joined to its word as in لاأنصح.
+fn alef_doubles(before: &str, word: &str) -> bool {
+    let after = word
+        .strip_prefix(before)
+        .and_then(|rest| rest.strip_prefix("اا"))
+        .unwrap_or("");
+    match before {
+        // PDFs put an alef of their own before the ligature ﷲ.
+        "" => !after.is_empty() && !after.starts_with(LAM),
+        _ => BEFORE_DOUBLE_ALEF.contains(&before) && runs(after).nth(2).is_some(),
     }
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod light10;
 use std::fmt;
 use std::str::FromStr;
 
+pub(crate) use self::khoja::Batch;
 pub use self::khoja::Khoja;
 pub use self::light10::Light10;
 use crate::Error;

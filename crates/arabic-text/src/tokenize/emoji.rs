@@ -17,6 +17,7 @@ fn is_tag(c: char) -> bool {
 }
 
 /// The length of the emoji cluster that `text` starts with.
+#[inline]
 pub(crate) fn length(text: &str) -> Option<usize> {
     let first = text.chars().next()?;
     let mut rest = &text[first.len_utf8()..];

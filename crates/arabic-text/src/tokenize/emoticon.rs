@@ -2,6 +2,9 @@
 
 use crate::chars::{Class, class, first_class};
 
+/// How many repeats of its last character an emoticon absorbs. The bound keeps `^^^^…` linear.
+const MOST_REPEATS: usize = 64;
+
 /// A list of emoticons, grouped by first byte, longest first.
 #[derive(Clone, Debug)]
 pub(crate) struct Emoticons(Vec<Vec<String>>);
@@ -35,9 +38,13 @@ impl Emoticons {
                     return None;
                 }
                 let last = emoticon.chars().next_back()?;
-                let after = rest
-                    .strip_prefix(emoticon.as_str())?
-                    .trim_start_matches(last);
+                let rest_of_run = rest.strip_prefix(emoticon.as_str())?;
+                let repeats = rest_of_run
+                    .chars()
+                    .take(MOST_REPEATS)
+                    .take_while(|&c| c == last)
+                    .count();
+                let after = &rest_of_run[repeats * last.len_utf8()..];
                 // Neither "قال:(نعم)" nor "(رويترز):" holds a face.
                 let runs_on = first_class(after).is_alphanumeric() && last != ')';
                 let closes_bracket = emoticon.starts_with(['(', ')'])

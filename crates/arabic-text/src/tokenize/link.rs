@@ -10,7 +10,7 @@ const LONGEST_HOST: usize = 80;
 
 /// The length of the `https://` or the like that `text` starts with.
 #[inline]
-pub(super) fn prefix_length(text: &[u8]) -> Option<usize> {
+pub(crate) fn prefix_length(text: &[u8]) -> Option<usize> {
     if !matches!(text.first()? | 0x20, b'h' | b'f' | b'w') {
         return None;
     }

@@ -6,8 +6,9 @@ pub(crate) mod link;
 mod tokens;
 
 pub(crate) use self::emoticon::Emoticons;
+pub(crate) use self::tokens::Entry;
 pub use self::tokens::{Token, TokenIter, TokenKind, Tokens};
-use crate::chars::{Class, class, first_class};
+use crate::chars::{Class, LETTER_BYTES, class, first_class};
 
 /// Tweet exports escape these characters as in HTML.
 const ENTITIES: [(&str, char); 5] = [
@@ -39,7 +40,9 @@ pub(crate) enum Piece {
 /// The piece that starts at `text[at..]`, and its length.
 pub(crate) fn piece(text: &str, at: usize, emoticons: &Emoticons) -> (Piece, usize) {
     let rest = &text[at..];
-    if let Some(length) = link::length(rest) {
+    if rest.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && let Some(length) = link::length(rest)
+    {
         return (Piece::Link, length);
     }
     if let Some((core, length)) = emoticons.find(text, at) {
@@ -86,7 +89,7 @@ fn run_length(text: &str, belongs: impl Fn(Class) -> bool) -> usize {
     let ends = |&(at, c): &(usize, char)| {
         let class = class(c);
         !(belongs(class) || class.is_attached())
-            || (at > 0 && c == 'h' && link::prefix_length(&text.as_bytes()[at..]).is_some())
+            || (c == 'h' && at > 0 && link::prefix_length(&text.as_bytes()[at..]).is_some())
     };
     text.char_indices()
         .find(ends)
@@ -126,6 +129,7 @@ fn number_or_arabizi(text: &str) -> (Piece, usize) {
 fn name_length(text: &str) -> Option<usize> {
     let mut length = 0;
     loop {
+        length += basic_letters_length(&text[length..]);
         length += run_length(&text[length..], |class| {
             class.is_alphanumeric() || class == Class::Phrase
         });
@@ -134,6 +138,19 @@ fn name_length(text: &str) -> Option<usize> {
         }
         length += 1;
     }
+}
+
+/// A quick start on [`run_length`], which would accept all of these.
+fn basic_letters_length(text: &str) -> usize {
+    let is_basic = |pair: &&[u8; 2]| matches!(u16::from_be_bytes(**pair), 0xD8A1..=0xD992);
+    LETTER_BYTES
+        * text
+            .as_bytes()
+            .as_chunks()
+            .0
+            .iter()
+            .take_while(is_basic)
+            .count()
 }
 
 /// A Latin handle ends where Latin does, since an Arabic word often follows it with no space.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::config::choices;
+use crate::stem::Batch;
 
 choices! {
     /// What a token is.
@@ -39,11 +40,15 @@ pub struct Token<'a> {
     pub span: Range<usize>,
 }
 
+/// A token whose text is in the buffer.
 #[derive(Clone)]
-struct Entry {
-    text: Range<usize>,
-    span: Range<usize>,
-    kind: TokenKind,
+pub(crate) struct Entry {
+    pub text: Range<usize>,
+    pub span: Range<usize>,
+    pub kind: TokenKind,
+    /// Whether the stemmer may change it.
+    pub stemmable: bool,
+    pub negated: bool,
 }
 
 /// The tokens of one text. Reuse it from text to text to avoid allocating.
@@ -54,7 +59,8 @@ pub struct Tokens {
     /// Holds the text of every token, and bytes that no token uses, such as stripped affixes.
     pub(crate) text: String,
     pub(crate) scratch: String,
-    entries: Vec<Entry>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) batch: Batch,
 }
 
 impl Tokens {
@@ -90,14 +96,20 @@ impl Tokens {
         self.text.reserve(source_bytes);
         self.entries.reserve((source_bytes / 8).min(1024));
     }
-
-    #[inline]
-    pub(crate) fn push(&mut self, text: Range<usize>, kind: TokenKind, span: Range<usize>) {
-        self.entries.push(Entry { text, span, kind });
-    }
 }
 
 impl Entry {
+    #[inline]
+    pub(crate) fn new(text: Range<usize>, kind: TokenKind, span: Range<usize>) -> Self {
+        Self {
+            text,
+            span,
+            kind,
+            stemmable: false,
+            negated: false,
+        }
+    }
+
     #[inline]
     fn token<'a>(&self, text: &'a str) -> Token<'a> {
         Token {

@@ -32,7 +32,7 @@ const POSSESSIVES: Slot = &[
 const PAST_ENDINGS: Slot = &[("", 0), ("ت", 2), ("وا", 2), ("و", 6), ("ا", 7), ("ي", 7), ("تا", 8)];
 /// These start with a consonant, which shortens a hollow stem: قال but قلنا.
 const SHORT_PAST_ENDINGS: Slot = &[
-    ("ت", 3), ("نا", 3), ("تم", 4), ("تي", 7), ("تو", 7), ("توا", 6), ("تمو", 7), ("تما", 8), ("ن", 9),
+    ("ت", 2), ("نا", 3), ("تم", 4), ("تي", 7), ("تو", 7), ("توا", 6), ("تمو", 7), ("تما", 8), ("ن", 9),
 ];
 const IMPERFECT_ENDINGS: Slot =
     &[("", 0), ("ون", 2), ("وا", 2), ("ين", 5), ("ان", 6), ("و", 5), ("ي", 6), ("ا", 8), ("ن", 8)];
@@ -121,20 +121,35 @@ impl Trie {
         &mut self.nodes[at]
     }
 
-    /// Calls `found` with the length and node of each affix, the empty one included, that is
-    /// spelled by the first `limit` letters or fewer.
+    /// Each affix, the empty one included, that is spelled by the first `limit` letters or fewer.
     #[inline(always)]
-    pub(super) fn walk<'a>(&'a self, limit: usize, letter: impl Fn(usize) -> usize, mut found: impl FnMut(usize, &'a Node)) {
+    pub(super) fn matches(&self, limit: usize, letter: impl Fn(usize) -> usize) -> Matches<'_> {
         let mut node = &self.nodes[0];
-        found(0, node);
-        for depth in 0..limit {
+        let mut matches = Matches { found: [(0, node); MOST_MATCHES], len: 1 };
+        for depth in 0..limit.min(MOST_MATCHES - 1) {
             match node.next[letter(depth)] {
                 0 => break,
                 next => node = &self.nodes[usize::from(next)],
             }
-            if node.is_affix {
-                found(depth + 1, node);
-            }
+            matches.found[matches.len] = (depth + 1, node);
+            matches.len += usize::from(node.is_affix);
         }
+        matches
+    }
+}
+
+/// One more than the letters of the longest affix.
+const MOST_MATCHES: usize = 7;
+
+/// Affixes of one word with their lengths, shortest first.
+pub(super) struct Matches<'a> {
+    found: [(usize, &'a Node); MOST_MATCHES],
+    len: usize,
+}
+
+impl<'a> Matches<'a> {
+    #[inline(always)]
+    pub(super) fn as_slice(&self) -> &[(usize, &'a Node)] {
+        &self.found[..self.len]
     }
 }

@@ -82,6 +82,7 @@ impl Letters {
     }
 
     /// The key of what is left without `prefix` letters at the start and `suffix` at the end.
+    /// It is zero if the two overlap.
     #[inline]
     pub(super) fn between(self, prefix: usize, suffix: usize) -> u64 {
         (self.bits & ((1 << ((self.len - prefix) * LETTER_BITS)) - 1)) >> (suffix * LETTER_BITS)

@@ -12,15 +12,18 @@ mod letters;
 #[rustfmt::skip]
 mod patterns;
 mod stems;
+mod table;
 
+use std::array::from_fn;
 use std::fmt;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use self::affixes::{PREFIXES, SUFFIXES};
 use self::letters::Letters;
 use self::stems::{Root, root_letters};
+use self::table::StemTable;
 use crate::{Error, Stemmer, lexicon};
 
 // The kinds of stem, which take different affixes.
@@ -36,7 +39,7 @@ type Costs = [u32; 4];
 /// Enough for every sequence of three or four letters.
 const ROOT_BITS: u32 = 20;
 /// A reading this costly is more likely a name or a loan word.
-const TOO_COSTLY: u32 = scaled(22);
+const TOO_COSTLY: u32 = scaled(20);
 const IMPOSSIBLE: u32 = scaled(1000);
 const SHORTEST_STEM: usize = 2;
 
@@ -59,9 +62,25 @@ const fn scaled(cost: u32) -> u32 {
 pub struct Khoja(Arc<Tables>);
 
 struct Tables {
-    roots: Vec<Root>,
-    stems: HashMap<u64, Costs>,
+    roots: Vec<String>,
+    stems: StemTable,
     rootless: HashSet<u64>,
+}
+
+/// One way to cut a word.
+#[derive(Clone)]
+struct Split {
+    stem: u64,
+    affixes: Costs,
+}
+
+/// Reusable space for [`Khoja::find_roots`].
+#[derive(Clone, Default)]
+pub(crate) struct Batch {
+    /// Each with the index of its word in `best`.
+    splits: Vec<(usize, Split)>,
+    /// Each word's position and cheapest reading.
+    best: Vec<(usize, u32)>,
 }
 
 impl Default for Khoja {
@@ -138,49 +157,85 @@ impl Khoja {
             rootless.extend(forms.map(|letters| letters.bits));
         }
         Ok(Self(Arc::new(Tables {
-            stems: stems::table(&dictionary),
-            roots: dictionary,
+            stems: StemTable::new(stems::all(&dictionary)),
+            roots: dictionary.iter().map(|root| root.text.clone()).collect(),
             rootless,
         })))
     }
 
     /// The root of `word`, if it has one that the dictionary knows.
     pub fn root(&self, word: &str) -> Option<&str> {
-        let Tables {
-            roots,
-            stems,
-            rootless,
-        } = &*self.0;
-        let word = Letters::new(word)?;
-        let room = word.len.checked_sub(SHORTEST_STEM)?;
-        if rootless.contains(&word.bits) {
-            return None;
-        }
-        let suffixes = &*SUFFIXES;
         let mut best = IMPOSSIBLE;
-        PREFIXES.walk(
-            room,
-            |depth| word.nth_back(word.len - 1 - depth),
-            |prefix_len, prefix| {
-                let article = usize::from(prefix.is_definite);
-                suffixes.walk(
-                    room - prefix_len,
-                    |depth| word.nth_back(depth),
-                    |suffix_len, suffix| {
-                        if let Some(stem) = stems.get(&word.between(prefix_len, suffix_len)) {
-                            for (kind, cost) in stem.iter().enumerate() {
-                                best = best.min(
-                                    prefix.costs[article][kind]
-                                        + cost
-                                        + suffix.costs[article][kind],
-                                );
-                            }
-                        }
-                    },
-                );
-            },
-        );
-        (best < TOO_COSTLY).then(|| roots[best as usize % (1 << ROOT_BITS)].text.as_str())
+        self.splits(word, |split| best = best.min(self.best_reading(&split)));
+        self.root_of(best)
+    }
+
+    /// Seeks the roots of `words`, each given with its position, for [`Khoja::found_roots`].
+    ///
+    /// Quicker than a word at a time, since all the stems are fetched from memory together.
+    #[inline]
+    pub(crate) fn find_roots<'w>(
+        &self,
+        words: impl Iterator<Item = (usize, &'w str)>,
+        batch: &mut Batch,
+    ) {
+        let Batch { splits, best } = batch;
+        splits.clear();
+        best.clear();
+        for (position, word) in words {
+            self.splits(word, |split| splits.push((best.len(), split)));
+            best.push((position, IMPOSSIBLE));
+        }
+        for (word, split) in &*splits {
+            best[*word].1 = best[*word].1.min(self.best_reading(split));
+        }
+    }
+
+    /// The position and root of each word of the batch that has one.
+    #[inline]
+    pub(crate) fn found_roots(&self, batch: &Batch) -> impl Iterator<Item = (usize, &str)> {
+        batch
+            .best
+            .iter()
+            .filter_map(|&(position, best)| Some((position, self.root_of(best)?)))
+    }
+
+    /// Sends each way to cut `word` into a prefix, a stem and a suffix.
+    #[inline(always)]
+    fn splits(&self, word: &str, mut send: impl FnMut(Split)) {
+        let Some(word) = Letters::new(word) else {
+            return;
+        };
+        if word.len < SHORTEST_STEM || self.0.rootless.contains(&word.bits) {
+            return;
+        }
+        let room = word.len - SHORTEST_STEM;
+        let prefixes = PREFIXES.matches(room, |depth| word.nth_back(word.len - 1 - depth));
+        let suffixes = SUFFIXES.matches(room, |depth| word.nth_back(depth));
+        for &(prefix_len, prefix) in prefixes.as_slice() {
+            let article = usize::from(prefix.is_definite);
+            for &(suffix_len, suffix) in suffixes.as_slice() {
+                send(Split {
+                    stem: word.between(prefix_len, suffix_len),
+                    affixes: from_fn(|kind| {
+                        prefix.costs[article][kind] + suffix.costs[article][kind]
+                    }),
+                });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn best_reading(&self, split: &Split) -> u32 {
+        let stem = self.0.stems.get(split.stem);
+        stem.iter()
+            .zip(split.affixes)
+            .fold(IMPOSSIBLE, |best, (stem, affixes)| best.min(stem + affixes))
+    }
+
+    #[inline(always)]
+    fn root_of(&self, reading: u32) -> Option<&str> {
+        (reading < TOO_COSTLY).then(|| self.0.roots[reading as usize % (1 << ROOT_BITS)].as_str())
     }
 
     /// The root of `word`, or the word itself if it has none.

@@ -70,7 +70,7 @@ fn parse(groups: &[Group]) -> Vec<Pattern> {
 }
 
 /// For each stem and kind of stem, the cheapest reading: its cost, with the root's index below it.
-pub(super) fn table(roots: &[Root]) -> HashMap<u64, Costs> {
+pub(super) fn all(roots: &[Root]) -> HashMap<u64, Costs> {
     let [
         regular,
         hollow,
