@@ -152,3 +152,16 @@ pub(crate) fn with_value(object: &str, path: &str, text: &str) -> Result<String>
 pub(crate) fn offset(whole: &str, part: &str) -> usize {
     part.as_ptr().addr() - whole.as_ptr().addr()
 }
+
+/// `object` with some of its top-level fields renamed, and every value as it was.
+pub(crate) fn renamed<'a>(object: &'a str, names: &[(String, String)]) -> Cow<'a, str> {
+    let Some(Ok(fields)) = (!names.is_empty()).then(|| fields(object)) else {
+        return object.into();
+    };
+    let field = |(name, value): &(Cow<str>, &str)| {
+        let new = names.iter().find(|(old, _)| old == name);
+        format!("{}:{value}", string(new.map_or(name, |(_, new)| new)))
+    };
+    let fields: Vec<String> = fields.iter().map(field).collect();
+    format!("{{{}}}", fields.join(",")).into()
+}

@@ -51,11 +51,11 @@ pub use error::{Error, Place, Result};
 pub use label::{LabelMap, Labels, normalize_label};
 pub use note::{Lines, Note};
 pub use options::{Format, Quotes, ReadOptions};
-pub use read::{Role, RowReader};
+pub use read::{Role, RowReader, TextLines};
 pub use row::Row;
 pub use table::Table;
 pub use terminal::printable;
-pub use write::{RowWriter, Value, write_atomically};
+pub use write::{RowWriter, Value, check_destination, write_atomically};
 
 // The analyst's workflow.
 pub mod agreement;

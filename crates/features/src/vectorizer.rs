@@ -169,7 +169,8 @@ impl Vectorizer {
                         Some((start, first_column + column, weight))
                     }));
                 } else {
-                    entries.extend(weights.map(|(column, w)| (starts[0], first_column + column, w)));
+                    entries
+                        .extend(weights.map(|(column, w)| (starts[0], first_column + column, w)));
                 }
             }
             first_column += block.width() as u32;

@@ -10,6 +10,7 @@ mod dialect;
 mod header;
 mod joined;
 mod json;
+mod lines;
 #[cfg(feature = "xlsx")]
 mod long_integers;
 mod profile;
@@ -25,6 +26,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
+pub use lines::TextLines;
 pub use schema::Role;
 pub(crate) use schema::Schema;
 
@@ -88,6 +90,18 @@ impl RowReader {
     ) -> Result<Self> {
         let records = source::open_stream(Box::new(bytes), Place::named(name), options)?;
         Self::new(records, Place::named(name), Vec::new(), options)
+    }
+
+    /// Reads texts that are already in memory, as rows with the one column `text`.
+    pub fn from_texts(texts: &[impl AsRef<str>]) -> Result<Self> {
+        let object = |text: &str| crate::json::with_field("{}", "text", text) + "\n";
+        let lines: String = texts.iter().map(|text| object(text.as_ref())).collect();
+        let options = ReadOptions {
+            text_column: Some("text".to_owned()),
+            format: Some(crate::Format::JsonLines),
+            ..ReadOptions::default()
+        };
+        Self::from_reader(io::Cursor::new(lines), "the texts", &options)
     }
 
     fn new(

@@ -36,29 +36,34 @@ pub(super) struct View<'a> {
     pub(super) is_last: bool,
 }
 
+/// The stream as UTF-8, by its byte-order mark or else by `encoding`.
+pub(super) fn decode(stream: Stream, encoding: Option<&str>) -> Result<Stream> {
+    let named = |label: &str| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let label = quote(label);
+            Error::InvalidOption(format!(
+                "unknown encoding {label}: try windows-1256, iso-8859-6 or utf-16le"
+            ))
+        })
+    };
+    // UTF-8 passes through undecoded, so that damage is reported rather than replaced.
+    let encoding = encoding
+        .map(named)
+        .transpose()?
+        .filter(|&encoding| encoding != UTF_8);
+    let decoder = DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .utf8_passthru(encoding.is_none())
+        .strip_bom(true)
+        .build(stream);
+    Ok(Box::new(decoder))
+}
+
 impl Window {
     pub(super) fn new(stream: Stream, place: Place, encoding: Option<&str>) -> Result<Self> {
-        let named = |label: &str| {
-            Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-                let label = quote(label);
-                Error::InvalidOption(format!(
-                    "unknown encoding {label}: try windows-1256, iso-8859-6 or utf-16le"
-                ))
-            })
-        };
-        // UTF-8 passes through undecoded, so that damage is reported rather than replaced.
-        let encoding = encoding
-            .map(named)
-            .transpose()?
-            .filter(|&encoding| encoding != UTF_8);
-        let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .bom_override(true)
-            .utf8_passthru(encoding.is_none())
-            .strip_bom(true)
-            .build(stream);
         let mut window = Self {
-            stream: Box::new(decoder),
+            stream: decode(stream, encoding)?,
             pending: Vec::new(),
             text: String::new(),
             start: 0,

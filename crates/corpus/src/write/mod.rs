@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use output::Output;
-pub use output::write_atomically;
+pub use output::{check_destination, write_atomically};
 
 use crate::spelling::UniqueNames;
 use crate::terminal::printable_lines;
@@ -68,6 +68,8 @@ pub struct RowWriter {
     /// The source's columns, then the added ones.
     columns: Vec<String>,
     source_columns: usize,
+    /// The JSON fields that an added one displaces, with their new names.
+    displaced: Vec<(String, String)>,
     /// Set while a row is being written, so that a failed one cannot be committed.
     broken: bool,
 }
@@ -92,14 +94,7 @@ impl RowWriter {
         } else {
             Place::of(path)
         };
-        let target = if to_stdout {
-            Path::new("/dev/stdout")
-        } else {
-            path
-        };
-        if inputs.iter().any(|input| output::touches(target, input)) {
-            return Err(Error::WouldOverwrite { place });
-        }
+        check_destination(path, inputs)?;
         let is_plain = path
             .extension()
             .is_none_or(|extension| extension.eq_ignore_ascii_case("txt"));
@@ -139,11 +134,22 @@ impl RowWriter {
         added: &[&str],
     ) -> Result<Self> {
         let mut names = UniqueNames::beside(source);
-        let columns: Vec<_> = source
-            .iter()
-            .cloned()
-            .chain(added.iter().map(|name| names.claim(name)))
-            .collect();
+        let mut columns = source.to_vec();
+        let mut displaced = Vec::new();
+        for &name in added {
+            let unique = names.claim(name);
+            // Programs find JSON fields by name, so there the added one keeps its own.
+            if unique != name && matches!(format, Format::Json | Format::JsonLines) {
+                let moved = names.claim(&format!("input_{name}"));
+                for column in columns.iter_mut().filter(|column| *column == name) {
+                    column.clone_from(&moved);
+                }
+                displaced.push((name.to_owned(), moved));
+                columns.push(name.to_owned());
+            } else {
+                columns.push(unique);
+            }
+        }
         if columns.len() > limits::COLUMNS {
             return Err(place.too_many_columns());
         }
@@ -191,6 +197,7 @@ impl RowWriter {
             place,
             columns,
             source_columns: source.len(),
+            displaced,
             broken: false,
         })
     }
@@ -246,6 +253,7 @@ impl RowWriter {
         } else {
             self.source_columns
         };
+        let object = &*crate::json::renamed(object, &self.displaced);
         let (out, columns) = (&mut self.buffer, &self.columns);
         let encoded = match &mut self.encoder {
             Encoder::Delimited {

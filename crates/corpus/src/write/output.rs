@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::{Place, Result};
+use crate::{Error, Place, Result};
 
 /// Replaces the file at `path` with `bytes`, or fails and leaves it as it was.
 ///
@@ -19,6 +19,25 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
         output.commit()
     };
     write(path.as_ref()).map_err(|error| Place::of(path.as_ref()).io(error))
+}
+
+/// Fails if writing to `destination`, a path or `-`, would change one of `inputs` or has no folder
+/// to go in. Call it before long work.
+pub fn check_destination(destination: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<()> {
+    let (path, place) = match destination.as_ref() {
+        path if path == Path::new("-") => {
+            (Path::new("/dev/stdout"), Place::named("standard output"))
+        }
+        path => {
+            let place = Place::of(path);
+            fs::metadata(parent(path)).map_err(|error| place.io(error))?;
+            (path, place)
+        }
+    };
+    if inputs.iter().any(|input| touches(path, input)) {
+        return Err(Error::WouldOverwrite { place });
+    }
+    Ok(())
 }
 
 pub(super) enum Output {
@@ -103,7 +122,7 @@ impl Write for Output {
 }
 
 /// Whether writing `output` would change `input`: the same file by any name, or one in that folder.
-pub(super) fn touches(output: &Path, input: &Path) -> bool {
+fn touches(output: &Path, input: &Path) -> bool {
     if input.is_dir() {
         let folders = fs::canonicalize(parent(output))
             .ok()

@@ -195,12 +195,16 @@ fn settings_out_of_range_are_named() {
 #[test]
 fn a_position_holds_its_word_and_that_words_character_ngrams() {
     let words = Ngrams::default().weighted(Weighting::Tf);
-    let chars = Ngrams { normalize: true, ..Ngrams::chars(3, 3).weighted(Weighting::Presence) };
+    let chars = Ngrams {
+        normalize: true,
+        ..Ngrams::chars(3, 3).weighted(Weighting::Presence)
+    };
     let (vectorizer, _) = Vectorizer::fit(&[words, chars], &documents(&["abcd"])).unwrap();
     let mut bags = Vec::new();
     let tokens = ["abcd", "zz", "abz", "abcd"].into_iter();
     vectorizer.visit_positions(tokens, &mut Default::default(), |_, bag| {
-        let named = |(column, weight)| format!("{}={weight}", vectorizer.term(column as usize).unwrap().1);
+        let named =
+            |(column, weight)| format!("{}={weight}", vectorizer.term(column as usize).unwrap().1);
         bags.push(bag.map(named).collect::<Vec<_>>().join("|"));
     });
     let known = "abcd=2| ab=0.5|abc=0.5|bcd=0.5|cd =0.5";

@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use mashair::Labelling;
+use mashair::corpus::{Format, RowReader};
+
+use crate::input::InputArgs;
+use crate::{model, ui};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Texts, with any other columns
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// Classify this text in place of a file; repeat it for more
+    #[arg(long, conflicts_with = "file", allow_hyphen_values = true)]
+    text: Vec<String>,
+    /// A saved model [default: builtin]
+    #[arg(long)]
+    model: Option<PathBuf>,
+    /// Where to write: .csv, .tsv, .xlsx, .jsonl or .json
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// Add the words that moved each prediction
+    #[arg(long)]
+    explain: bool,
+    /// Add every label's probability
+    #[arg(long)]
+    probabilities: bool,
+    /// Give no label when the confidence is below this, from 0 to 1
+    #[arg(long, value_name = "P", value_parser = probability)]
+    unsure_below: Option<f32>,
+    /// Write a line of JSON for each row
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+fn probability(text: &str) -> Result<f32, &'static str> {
+    let number = text.parse().ok().filter(|p| (0.0..=1.0).contains(p));
+    number.ok_or("expected a number from 0 to 1")
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let model = model::open(self.model.as_deref())?.among(&self.input.labels)?;
+        let model = model.unsure_below(self.unsure_below.unwrap_or(0.0));
+        let mut reader = if self.text.is_empty() {
+            RowReader::open(&self.file, &self.input.options()?)?
+        } else {
+            RowReader::from_texts(&self.text)?
+        };
+        let mut settings = Labelling::to(&self.output);
+        settings.format = self.json.then_some(Format::JsonLines);
+        settings.explain = self.explain;
+        settings.probabilities = self.probabilities;
+        settings.protected.extend(self.model);
+        let labelled = model.label_rows(&mut reader, &settings, ui::row_counter())?;
+        if self.text.is_empty() {
+            ui::notes(reader.notes());
+            ui::note(labelled);
+        }
+        Ok(())
+    }
+}

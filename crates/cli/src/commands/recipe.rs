@@ -1,0 +1,17 @@
+use crate::recipes::{RECIPE_HELP, RecipeArgs};
+use crate::ui;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(default_value = "default", help = RECIPE_HELP)]
+    recipe: String,
+    #[command(flatten)]
+    adjustments: RecipeArgs,
+}
+
+impl Args {
+    pub fn run(self, seed: Option<u64>) -> anyhow::Result<()> {
+        let recipe = self.adjustments.recipes(&[self.recipe], seed)?.remove(0);
+        Ok(ui::print(recipe.to_toml()?)?)
+    }
+}

@@ -1,0 +1,217 @@
+//! The words that moved a prediction.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use mashair_corpus::Table;
+use mashair_features::{Scratch, SparseRows};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::parts::centre;
+use super::prediction::highest;
+use super::{Classifier, Parts, Prediction, infallible};
+use crate::Result;
+use crate::featurize::{Analysed, Input};
+
+/// The most words that are removed in turn from one text, which bounds that quadratic work.
+const MOST_REMOVALS: usize = 256;
+
+/// Why the likeliest label beat the next one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The prediction itself.
+    #[serde(skip)]
+    pub prediction: Prediction,
+    /// The likeliest label.
+    pub label: String,
+    /// The next likeliest.
+    pub against: String,
+    /// The score of `label` less that of `against`.
+    pub score: f32,
+    /// The part of `score` that is no word's: for a linear model, its bias and any features of
+    /// the whole text or row.
+    pub base: f32,
+    /// The words that have weight, in the text's order. With `base`, they add up to `score`.
+    pub words: Vec<WordWeight>,
+    /// True for linear models, where a weight is the word's exact share. Otherwise it is what the
+    /// score loses when that word alone is removed, for the first 256 words.
+    pub exact: bool,
+}
+
+/// One word's part in a score.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct WordWeight {
+    /// The word as it was written.
+    pub text: String,
+    /// Its bytes in the original text.
+    pub span: Range<usize>,
+    /// Above zero for the label, below zero against it.
+    pub weight: f32,
+}
+
+impl Explanation {
+    /// Up to `count` words, the weightiest first, whichever way they lean.
+    pub fn strongest(&self, count: usize) -> Vec<&WordWeight> {
+        let mut words: Vec<&WordWeight> = self.words.iter().collect();
+        words.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
+        words.truncate(count);
+        words
+    }
+}
+
+type Shares = Vec<(Range<usize>, f32)>;
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+impl Classifier {
+    /// Predicts, and says which words of `text` moved the prediction.
+    pub fn explain(&self, text: &str) -> Explanation {
+        infallible(self.explain_input(Input::text(text)))
+    }
+
+    /// Explains every row of a table, in parallel.
+    pub fn explain_table(&self, table: &Table) -> Result<Vec<Explanation>> {
+        self.with_inputs(table, |input| {
+            let rows = (0..table.len()).into_par_iter();
+            rows.map(|row| self.explain_input(input(row))).collect()
+        })
+    }
+
+    fn explain_input(&self, input: Input) -> Result<Explanation> {
+        let scores = self.parts.score(&[input], |_| true)?;
+        let prediction = self.decide(scores.values.clone(), scores.usable[0]);
+        let best = prediction.best;
+        let is_rival = |class| class != best && !self.excluded.contains(&class);
+        let rival = highest(&scores.values, is_rival).unwrap_or(best);
+        let mut direction = vec![0.0; scores.values.len()];
+        direction[best] += 1.0;
+        direction[rival] -= 1.0;
+        let score = dot(&scores.values, &direction);
+
+        let mut shares = Shares::new();
+        let exact = self.parts.share_out(input, &direction, &mut shares)?;
+        if !exact {
+            shares = self.parts.remove_each_word(input, &direction, score)?;
+        }
+        shares.sort_by_key(|(span, _)| (span.start, span.end));
+        let word = |shares: &[(Range<usize>, f32)]| WordWeight {
+            text: input.text[shares[0].0.clone()].to_owned(),
+            span: shares[0].0.clone(),
+            weight: shares.iter().map(|(_, weight)| weight).sum(),
+        };
+        let words = shares.chunk_by(|a, b| a.0 == b.0).map(word);
+        let words: Vec<_> = words.filter(|word| word.weight != 0.0).collect();
+        Ok(Explanation {
+            label: self.labels()[best].clone(),
+            against: self.labels()[rival].clone(),
+            base: score - words.iter().map(|word| word.weight).sum::<f32>(),
+            prediction,
+            score,
+            words,
+            exact,
+        })
+    }
+}
+
+impl Parts {
+    /// Adds each token's share of `direction · scores`. Returns false if the model is not linear.
+    fn share_out(&self, input: Input, direction: &[f32], shares: &mut Shares) -> Result<bool> {
+        let Some((featurizer, classical)) = self.engine.classical() else {
+            return Ok(false);
+        };
+        let Some(linear) = classical
+            .linear()
+            .filter(|_| featurizer.dense.vectors.is_none())
+        else {
+            return Ok(false);
+        };
+        let (mut analysed, mut scratch) = (Analysed::default(), Scratch::default());
+        let mut row = SparseRows::default();
+        self.reader.read(input.text, &mut analysed);
+        featurizer.write(input, &analysed, &mut scratch, &mut row)?;
+        let (columns, values) = row.open_row();
+        let values: HashMap<u32, f32> = columns.iter().copied().zip(values.to_vec()).collect();
+        let (mut occurrences, mut counts) = (Vec::new(), HashMap::<u32, f32>::default());
+        let note = |column, tokens| {
+            *counts.entry(column).or_default() += 1.0;
+            occurrences.push((column, tokens));
+        };
+        featurizer
+            .ngrams
+            .visit_occurrences(analysed.words(), &mut scratch, note);
+
+        let mut weights = vec![0.0; analysed.tokens.len()];
+        let mut spread = |tokens: Range<usize>, weight: f32| {
+            let each = weight / tokens.len() as f32;
+            weights[tokens]
+                .iter_mut()
+                .for_each(|weight| *weight += each);
+        };
+        let (classes, mix) = (direction.len(), self.mix());
+        for (column, tokens) in occurrences {
+            let feature = match &classical.selection {
+                Some(selection) => selection.kept().binary_search(&column).ok(),
+                None => Some(column as usize),
+            };
+            let Some(feature) = feature else { continue };
+            let value = if linear.presence() {
+                1.0
+            } else {
+                values[&column]
+            };
+            let pull = dot(&linear.weights()[feature * classes..], direction);
+            spread(
+                tokens,
+                mix.map_or(1.0, |mix| mix.scale) * pull * value / counts[&column],
+            );
+        }
+        if let (Some(stack), Some(mix)) = (&self.stack, mix) {
+            let pulls = mix
+                .weights
+                .chunks(classes)
+                .map(|weights| dot(weights, direction));
+            let mut pulls: Vec<f32> = pulls.collect();
+            let (of_lexicon, of_prior) = pulls.split_at_mut(stack.lexicon_signals());
+            for (tokens, signals) in analysed.reading.shares() {
+                spread(tokens, dot(&signals, of_lexicon));
+            }
+            if let Some(prior) = &stack.prior {
+                centre(of_prior);
+                if !prior
+                    .model
+                    .share_out(Input::text(input.text), of_prior, shares)?
+                {
+                    return Ok(false);
+                }
+            }
+        }
+        shares.extend(analysed.tokens.iter().map(|token| token.span).zip(weights));
+        Ok(true)
+    }
+
+    fn remove_each_word(&self, input: Input, direction: &[f32], score: f32) -> Result<Shares> {
+        let tokens = self.reader.analyzer.tokens(input.text);
+        let mut spans: Vec<_> = tokens.iter().map(|token| token.span).collect();
+        spans.dedup();
+        spans.truncate(MOST_REMOVALS);
+        let without =
+            |span: &Range<usize>| [&input.text[..span.start], &input.text[span.end..]].join(" ");
+        let mut losses = Vec::new();
+        for spans in spans.chunks(16) {
+            let texts: Vec<String> = spans.iter().map(without).collect();
+            let inputs: Vec<Input> = texts.iter().map(|text| Input { text, ..input }).collect();
+            let scores = self.score(&inputs, |_| true)?.values;
+            losses.extend(
+                scores
+                    .chunks(direction.len())
+                    .map(|left| score - dot(left, direction)),
+            );
+        }
+        Ok(spans.into_iter().zip(losses).collect())
+    }
+}

@@ -1,0 +1,147 @@
+use std::path::PathBuf;
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What can go wrong between a recipe and a prediction.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A name is neither a recipe nor a file.
+    #[error("{0:?} is neither a TOML file nor a named recipe ({names})", names = crate::Recipe::NAMES.join(", "))]
+    UnknownRecipe(String),
+    /// A recipe has an unknown key, or a value that does not fit.
+    #[error("recipe key `{key}`: {problem}")]
+    Recipe {
+        /// The dotted path to the key.
+        key: String,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// A recipe is not TOML.
+    #[error(transparent)]
+    Toml(#[from] Box<toml::de::Error>),
+    /// The job needs a Cargo feature that this build lacks.
+    #[error("{needed_by} needs the Cargo feature `{feature}`, which this build lacks")]
+    MissingFeature {
+        /// The feature.
+        feature: &'static str,
+        /// What asked for it.
+        needed_by: &'static str,
+    },
+    /// The training rows do not hold two labels.
+    #[error("training needs rows of at least two labels, but these have {}", match .0 { Some(only) => format!("only {only:?}"), None => "none".into() })]
+    OneClass(Option<String>),
+    /// No feature could be made from the training rows.
+    #[error("the training rows hold no usable text under this recipe")]
+    NoFeatures,
+    /// A label is not among a model's.
+    #[error("the model does not know the label {label:?}; it knows {known:?}")]
+    UnknownLabel {
+        /// The label.
+        label: String,
+        /// The model's labels.
+        known: Vec<String>,
+    },
+    /// A row lacks a column that the model uses.
+    #[error("the model also uses the column {0:?}, which this row lacks")]
+    MissingColumn(String),
+    /// A column's cell cannot be made a feature.
+    #[error("column {column:?}: {cause}")]
+    Column {
+        /// The column.
+        column: String,
+        /// What is wrong with it.
+        cause: mashair_features::Error,
+    },
+    /// No row is left to score.
+    #[error("no row is left to score: {0}")]
+    NothingToScore(&'static str),
+    /// A line of a polarity lexicon is malformed.
+    #[error("lexicon line {line}: {problem}")]
+    Lexicon {
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+    /// The bytes are not a whole, unaltered model.
+    #[error("not a mashair model, or a damaged one: {0}")]
+    DamagedModel(String),
+    /// The model comes from a later release.
+    #[error("the model has format version {0}, and this release reads up to {newest}: upgrade mashair", newest = crate::FORMAT_VERSION)]
+    NewerModel(u64),
+    /// Something is wrong with a file.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// The progress callback asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+    /// Reading or writing failed.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// From the analyzer.
+    #[error(transparent)]
+    Text(#[from] arabic_text::Error),
+    /// From a corpus or a table.
+    #[error(transparent)]
+    Corpus(#[from] mashair_corpus::Error),
+    /// From making features.
+    #[error(transparent)]
+    Features(#[from] mashair_features::Error),
+    /// From a classical learner.
+    #[error(transparent)]
+    Classical(mashair_classical::Error),
+    /// From splitting, resampling or scoring.
+    #[error(transparent)]
+    Eval(mashair_eval::Error),
+    /// From a network.
+    #[cfg(feature = "neural")]
+    #[error(transparent)]
+    Neural(mashair_neural::Error),
+}
+
+impl Error {
+    pub(crate) fn recipe(key: impl Into<String>, problem: impl ToString) -> Self {
+        Self::Recipe {
+            key: key.into(),
+            problem: problem.to_string(),
+        }
+    }
+
+    pub(crate) fn damaged(problem: impl ToString) -> Self {
+        Self::DamagedModel(problem.to_string())
+    }
+}
+
+/// Runs `work`, naming `path` in its error.
+pub(crate) fn in_file<T>(path: &std::path::Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    work().map_err(|cause| Error::File {
+        path: path.to_owned(),
+        cause: Box::new(cause),
+    })
+}
+
+/// Callers see one kind of cancellation, whichever crate noticed it.
+macro_rules! from_cancellable {
+    ($source:ident, $variant:ident) => {
+        impl From<$source::Error> for Error {
+            fn from(error: $source::Error) -> Self {
+                match error {
+                    $source::Error::Cancelled => Self::Cancelled,
+                    other => Self::$variant(other),
+                }
+            }
+        }
+    };
+}
+
+from_cancellable!(mashair_classical, Classical);
+from_cancellable!(mashair_eval, Eval);
+#[cfg(feature = "neural")]
+from_cancellable!(mashair_neural, Neural);

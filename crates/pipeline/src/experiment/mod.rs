@@ -1,0 +1,193 @@
+//! Scoring recipes and saved models on rows that they were not trained on.
+
+mod checkpoints;
+mod folds;
+mod results;
+mod scoring;
+
+use std::path::PathBuf;
+
+pub(crate) use checkpoints::Checkpoints;
+use foldhash::HashSet;
+pub use folds::Folds;
+use mashair_corpus::Corpus;
+use mashair_eval::Split;
+pub use results::{Comparison, Difference, Evaluation, Guess};
+use scoring::Scoring;
+
+use crate::progress::{SILENT, report};
+use crate::train::{FoldOutcome, Rows, Shared, TestRows, Trial, number};
+use crate::{Classifier, Error, Progress, Recipe, Result};
+
+/// Compares recipes on the same rows, doing once the work that they share.
+///
+/// ```
+/// use mashair_corpus::Corpus;
+/// use mashair_pipeline::{Experiment, Folds, Recipe};
+///
+/// let recipes = [Recipe::named("svm")?, Recipe::named("nb")?];
+/// let comparison = Experiment::new(recipes).cross_validate(&Corpus::read("sample")?, &Folds::grouped(5))?;
+/// assert_eq!(comparison.test_rows_in_training, 0);
+/// println!("p = {:.2}", comparison.differences[0].p_value);
+/// # Ok::<(), mashair_pipeline::Error>(())
+/// ```
+pub struct Experiment<'a> {
+    recipes: Vec<Recipe>,
+    progress: Progress<'a>,
+    checkpoints: Option<PathBuf>,
+}
+
+impl<'a> Experiment<'a> {
+    /// An experiment on these recipes, or on a [`Grid`](crate::Grid). The first is the baseline.
+    pub fn new(recipes: impl IntoIterator<Item = Recipe>) -> Self {
+        Self {
+            recipes: recipes.into_iter().collect(),
+            progress: SILENT,
+            checkpoints: None,
+        }
+    }
+
+    /// Reports to a callback that can cancel the work.
+    #[must_use]
+    pub fn progress(self, progress: Progress<'a>) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// Keeps each finished fold's predictions in `folder`, and reuses those of the same release,
+    /// recipe and rows, so that an interrupted run goes on where it stopped.
+    #[must_use]
+    pub fn checkpoints(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.checkpoints = Some(folder.into());
+        self
+    }
+
+    /// Fits every recipe anew for every split, and scores the rows held out.
+    pub fn cross_validate(&self, corpus: &Corpus, folds: &Folds) -> Result<Comparison> {
+        let shared = self.prepare(corpus)?;
+        let copies = number(&shared.fingerprints);
+        let (splits, groups) = folds.divide(corpus, &copies)?;
+        let outcomes = self.run(Trial::within(&shared, &groups, self.progress), &splits)?;
+        let scoring = Scoring {
+            protocol: folds.to_string(),
+            corpus,
+            splits: &splits,
+            groups: &groups,
+            model_classes: corpus.classes(),
+            test_rows_in_training: splits.iter().map(|split| split.overlap(&copies)).sum(),
+            notes: shared.notes(),
+            seed: folds.seed,
+        };
+        scoring.compare(outcomes)
+    }
+
+    /// Fits every recipe on `train`, and scores all of `test`.
+    pub fn test(&self, train: &Corpus, test: &Corpus) -> Result<Comparison> {
+        let shared = self.prepare(train)?;
+        let (groups, fingerprints) = (number(&shared.fingerprints), test.fingerprints());
+        let splits = [Split {
+            train: (0..train.len()).collect(),
+            test: rows_to_score(test, |_| true, "the test file is empty")?,
+        }];
+        let trial = Trial {
+            test: TestRows {
+                corpus: test,
+                fingerprints: &fingerprints,
+            },
+            ..Trial::within(&shared, &groups, self.progress)
+        };
+        let outcomes = self.run(trial, &splits)?;
+        let seen: HashSet<&u64> = shared.fingerprints.iter().collect();
+        let copies = number(&fingerprints);
+        let scoring = Scoring {
+            protocol: format!(
+                "a separate test file, after training on {} rows",
+                train.len()
+            ),
+            test_rows_in_training: fingerprints.iter().filter(|row| seen.contains(row)).count(),
+            notes: shared.notes(),
+            ..Scoring::of_one_split(test, &splits, &copies, train.classes())
+        };
+        scoring.compare(outcomes)
+    }
+
+    fn prepare<'c>(&self, corpus: &'c Corpus) -> Result<Shared<'c>> {
+        report(self.progress, 0.0)?;
+        if self.recipes.is_empty() {
+            return Err(Error::NothingToScore("the experiment has no recipe"));
+        }
+        let shared = Shared::new(corpus, &self.recipes)?;
+        Rows::new(&shared, &[], &Vec::from_iter(0..corpus.len())).require_two_classes()?;
+        Ok(shared)
+    }
+
+    fn run(&self, mut trial: Trial, splits: &[Split]) -> Result<Vec<(String, Vec<FoldOutcome>)>> {
+        if let Some(folder) = &self.checkpoints {
+            let corpora = [trial.shared.corpus, trial.test.corpus];
+            trial.checkpoints = Some(Checkpoints::new(folder, corpora, trial.groups)?);
+        }
+        let names = self.recipes.iter().map(|recipe| recipe.name.clone());
+        Ok(names.zip(trial.run(&self.recipes, splits)?).collect())
+    }
+}
+
+fn rows_to_score(
+    corpus: &Corpus,
+    keep: impl Fn(&usize) -> bool,
+    why_none: &'static str,
+) -> Result<Vec<usize>> {
+    let rows: Vec<usize> = (0..corpus.len()).filter(keep).collect();
+    (!rows.is_empty())
+        .then_some(rows)
+        .ok_or(Error::NothingToScore(why_none))
+}
+
+impl Classifier {
+    /// Scores this model on a labelled corpus. The result counts the rows that the model was
+    /// trained on; the built-in model leaves them out.
+    pub fn evaluate(&self, corpus: &Corpus) -> Result<Comparison> {
+        let fingerprints = corpus.fingerprints();
+        let is_seen = |row: &usize| self.parts.has_seen(fingerprints[*row]);
+        #[cfg(feature = "builtin")]
+        let leaves_out = self.is_builtin();
+        #[cfg(not(feature = "builtin"))]
+        let leaves_out = false;
+        let why_none = "the file is empty, or the built-in model was trained on all of it";
+        let test = rows_to_score(corpus, |row| !(leaves_out && is_seen(row)), why_none)?;
+        let mut notes = Vec::new();
+        if test.len() < corpus.len() {
+            let left_out = corpus.len() - test.len();
+            notes.push(format!(
+                "{left_out} rows were left out, because the built-in model was trained on them"
+            ));
+        }
+        let surplus: Vec<_> = self
+            .answers()
+            .filter(|l| !corpus.classes().contains(l))
+            .collect();
+        if !surplus.is_empty() {
+            notes.push(format!("the model may answer {surplus:?}, which no row has; name the labels to choose among to rule that out"));
+        }
+        let rows = TestRows {
+            corpus,
+            fingerprints: &fingerprints,
+        };
+        let outcome = FoldOutcome {
+            notes: Vec::new(),
+            ..rows.predict(self, &test)?
+        };
+        let (copies, splits) = (
+            number(&fingerprints),
+            [Split {
+                train: Vec::new(),
+                test,
+            }],
+        );
+        let scoring = Scoring {
+            protocol: "a trained model".into(),
+            test_rows_in_training: splits[0].test.iter().filter(|row| is_seen(row)).count(),
+            notes,
+            ..Scoring::of_one_split(corpus, &splits, &copies, self.labels())
+        };
+        scoring.compare([(self.name().to_owned(), vec![outcome])])
+    }
+}

@@ -1,0 +1,171 @@
+//! A text and its row to one sparse row of features.
+
+mod extra;
+mod vectors;
+
+use std::sync::Arc;
+
+use arabic_text::{Analyzer, AnalyzerConfig, TokenKind, Tokens};
+pub(crate) use extra::{FittedExtra, StoredExtra};
+use mashair_corpus::{Corpus, Table};
+use mashair_features::{Scratch, SparseRows, Vectorizer};
+pub(crate) use vectors::{LoadedVectors, Vectors, respell};
+
+use crate::Result;
+use crate::lexicon::{Lexicon, Reading};
+
+/// What a model is given.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    pub text: &'a str,
+    pub cells: Cells<'a>,
+}
+
+/// A row's cells in the other columns that a model reads.
+#[derive(Clone, Copy)]
+pub(crate) enum Cells<'a> {
+    /// In the model's order; any that are missing are blank.
+    Listed(&'a [&'a str]),
+    /// A table, a row, and the table's number for each of the model's columns.
+    InTable(&'a Table, usize, &'a [usize]),
+}
+
+impl<'a> Input<'a> {
+    pub fn text(text: &'a str) -> Self {
+        let cells = Cells::Listed(&[]);
+        Self { text, cells }
+    }
+
+    pub fn of_corpus(corpus: &'a Corpus, row: usize, columns: &'a [usize]) -> Self {
+        Self {
+            text: corpus.text(row),
+            cells: Cells::InTable(corpus.table(), row, columns),
+        }
+    }
+
+    fn cell(self, index: usize) -> &'a str {
+        match self.cells {
+            Cells::Listed(cells) => cells.get(index).copied().unwrap_or_default(),
+            Cells::InTable(table, row, columns) => table.cell(row, columns[index]),
+        }
+    }
+}
+
+/// The table's number for each of these columns.
+pub(crate) fn locate<'a>(
+    table: &Table,
+    names: impl Iterator<Item = &'a str>,
+) -> Result<Vec<usize>> {
+    names.map(|name| Ok(table.column(name)?)).collect()
+}
+
+/// The steps that learn nothing, shared by the models of all folds.
+#[derive(Clone, Debug)]
+pub(crate) struct Reader {
+    pub config: Arc<AnalyzerConfig>,
+    pub analyzer: Arc<Analyzer>,
+    pub lexicon: Option<Arc<Lexicon>>,
+}
+
+impl Reader {
+    pub fn new(config: AnalyzerConfig) -> Result<Self> {
+        Ok(Self {
+            analyzer: Arc::new(Analyzer::new(&config)?),
+            config: Arc::new(config),
+            lexicon: None,
+        })
+    }
+
+    pub fn read(&self, text: &str, out: &mut Analysed) {
+        self.analyzer.analyze(text, &mut out.tokens);
+        match &self.lexicon {
+            Some(lexicon) => lexicon.read(text, &out.tokens, &mut out.reading),
+            None => out.reading.clear(),
+        }
+    }
+}
+
+/// A text after the steps that learn nothing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Analysed {
+    pub tokens: Tokens,
+    /// Empty unless the model has a lexicon.
+    pub reading: Reading,
+}
+
+impl Analysed {
+    pub fn words(&self) -> impl Iterator<Item = &str> + Clone {
+        self.tokens.iter().map(|token| token.text)
+    }
+
+    /// Whether there is more than numbers, links, mentions and punctuation.
+    pub fn says_something(&self) -> bool {
+        use TokenKind::{Link, Mention, Number, Punctuation};
+        let mut kinds = self.tokens.iter().map(|token| token.kind);
+        kinds.any(|kind| !matches!(kind, Link | Mention | Number | Punctuation))
+    }
+}
+
+/// The columns that follow the n-grams.
+#[derive(Debug, Default)]
+pub(crate) struct DenseFeatures {
+    pub vectors: Option<Vectors>,
+    pub extra: Vec<FittedExtra>,
+}
+
+impl DenseFeatures {
+    pub fn width(&self) -> usize {
+        let vectors = self.vectors.iter().map(|v| v.table.dimensions());
+        vectors
+            .chain(self.extra.iter().map(FittedExtra::width))
+            .sum()
+    }
+
+    /// The names of the other columns that it reads, in the order that [`Cells`] lists.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.extra.iter().filter_map(FittedExtra::column)
+    }
+
+    /// Returns whether any word had a vector.
+    pub fn write(&self, input: Input, analysed: &Analysed, out: &mut SparseRows) -> Result<bool> {
+        let entries = out.open_row().0.len();
+        if let Some(vectors) = &self.vectors {
+            let keys = analysed.words().map(|word| respell(word, vectors.aravec));
+            out.push_dense(vectors.table.mean(keys));
+        }
+        let knows_a_word = out.open_row().0.len() > entries;
+        let mut cells = (0..).map(|index| input.cell(index));
+        for extra in &self.extra {
+            extra.write(input.text, analysed, &mut cells, out)?;
+        }
+        Ok(knows_a_word)
+    }
+}
+
+/// Fitted features.
+#[derive(Debug)]
+pub(crate) struct Featurizer {
+    pub ngrams: Vectorizer,
+    pub dense: DenseFeatures,
+}
+
+impl Featurizer {
+    pub fn width(&self) -> usize {
+        self.ngrams.width() + self.dense.width()
+    }
+
+    /// Replaces `out` with the text's row, and returns whether training saw anything in the text.
+    pub fn write(
+        &self,
+        input: Input,
+        analysed: &Analysed,
+        scratch: &mut Scratch,
+        out: &mut SparseRows,
+    ) -> Result<bool> {
+        out.clear();
+        self.ngrams.write(analysed.words(), scratch, out);
+        let knows_a_term = !out.open_row().0.is_empty();
+        let reads_no_words = self.ngrams.blocks().is_empty() && self.dense.vectors.is_none();
+        Ok(self.dense.write(input, analysed, out)? || knows_a_term || reads_no_words)
+    }
+}

@@ -1,0 +1,89 @@
+use std::borrow::Cow;
+use std::fs::File;
+
+use arabic_text::{Analyzer, Tokens};
+use mashair_features::{Documents, Lexis, WordVectors, aravec_spelling};
+
+use crate::error::in_file;
+use crate::{Result, VectorFile};
+
+/// The word vectors that a model keeps.
+#[derive(Debug)]
+pub(crate) struct Vectors {
+    pub table: WordVectors,
+    pub aravec: bool,
+}
+
+/// The key under which a token's vector is filed.
+pub(crate) fn respell(token: &str, aravec: bool) -> Cow<'_, str> {
+    if aravec {
+        aravec_spelling(token).into()
+    } else {
+        token.into()
+    }
+}
+
+/// The part of a file that any fold of a corpus may need.
+#[derive(Debug)]
+pub(crate) struct LoadedVectors {
+    pub file: VectorFile,
+    table: WordVectors,
+    /// The keys from the top of the file, which every model keeps.
+    top: Lexis,
+}
+
+impl LoadedVectors {
+    /// Files each word under its token, so that it is spelled as the texts are.
+    pub fn read(file: &VectorFile, analyzer: &Analyzer, documents: &Documents) -> Result<Self> {
+        let mut wanted = Lexis::default();
+        for token in documents.lexis().words().iter() {
+            wanted.intern(&respell(token, file.aravec));
+        }
+        let (mut top, mut tokens) = (Lexis::default(), Tokens::default());
+        let keep = |word: &str, place: usize| {
+            analyzer.analyze(word, &mut tokens);
+            let token = tokens.get(0).filter(|_| tokens.len() == 1)?;
+            let key = respell(token.text, file.aravec);
+            if place < file.top_words {
+                top.intern(&key);
+            } else {
+                wanted.id(&key)?;
+            }
+            Some(key.into_owned())
+        };
+        let read = || Ok(WordVectors::read_where(File::open(&file.path)?, keep)?);
+        Ok(Self {
+            table: in_file(&file.path, read)?,
+            file: file.clone(),
+            top,
+        })
+    }
+
+    /// The vectors for a model trained on `rows`: other rows must not decide which are kept.
+    pub fn for_rows(&self, documents: &Documents, rows: &[usize]) -> Vectors {
+        let (lexis, aravec) = (self.table.lexis(), self.file.aravec);
+        let words = lexis.words().iter();
+        let mut kept: Vec<bool> = words.map(|word| self.top.id(word).is_some()).collect();
+        let tokens = rows.iter().flat_map(|&row| documents.tokens(row));
+        for id in tokens.filter_map(|token| lexis.id(&respell(token, aravec))) {
+            kept[id as usize] = true;
+        }
+        let table = self.table.filter(|id| kept[id]);
+        Vectors { table, aravec }
+    }
+
+    /// The coverage, as a note for the user.
+    pub fn describe(&self, documents: &Documents) -> String {
+        let key = |token: &str| respell(token, self.file.aravec).into_owned();
+        let coverage = self.table.coverage(documents, key);
+        let damaged = match self.table.damaged_words() {
+            0 => String::new(),
+            count => format!("; {count} words of the file were not UTF-8 and were skipped"),
+        };
+        format!(
+            "the word vectors cover {:.1}% of the tokens and {:.1}% of the distinct words{damaged}",
+            100.0 * coverage.tokens,
+            100.0 * coverage.words,
+        )
+    }
+}

@@ -1,0 +1,125 @@
+//! A polarity lexicon: weighted words and phrases, and the words that change their weight.
+
+mod affixes;
+mod matching;
+mod score;
+
+use std::fmt::Write;
+
+use arabic_text::lexicon::{self as lists, Polarity};
+use arabic_text::{Analyzer, Tokens};
+use foldhash::HashMap;
+pub(crate) use score::{Reading, SIGNALS};
+
+use crate::{Error, Result};
+
+const BUILT_IN: [&str; 11] = [
+    include_str!("../../data/lexicon/modifiers.txt"),
+    include_str!("../../data/lexicon/standard.txt"),
+    include_str!("../../data/lexicon/prayers.txt"),
+    include_str!("../../data/lexicon/services.txt"),
+    include_str!("../../data/lexicon/products.txt"),
+    include_str!("../../data/lexicon/gulf.txt"),
+    include_str!("../../data/lexicon/egyptian.txt"),
+    include_str!("../../data/lexicon/levantine.txt"),
+    include_str!("../../data/lexicon/sudanese.txt"),
+    include_str!("../../data/lexicon/maghrebi.txt"),
+    include_str!("../../data/lexicon/latin.txt"),
+];
+
+/// The most words in an entry, which bounds the work of matching at one token.
+const LONGEST_PHRASE: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Role {
+    Polar(i8),
+    Negator,
+    Intensifier,
+    Diminisher,
+    Contrast,
+    Wish,
+}
+
+impl Role {
+    fn of_heading(heading: &str) -> Option<Self> {
+        Some(match heading {
+            "negator" => Self::Negator,
+            "intensifier" => Self::Intensifier,
+            "diminisher" => Self::Diminisher,
+            "contrast" => Self::Contrast,
+            "wish" => Self::Wish,
+            weight => Self::Polar(weight.parse().ok()?),
+        })
+    }
+}
+
+/// The start of one or more entries.
+#[derive(Clone, Copy, Debug, Default)]
+struct Node {
+    /// Set if an entry ends here.
+    role: Option<Role>,
+    continues: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Lexicon {
+    /// What a saved model keeps.
+    source: String,
+    /// By [`matching::path`].
+    nodes: HashMap<u64, Node>,
+}
+
+impl Lexicon {
+    pub fn built_in_source() -> String {
+        let mut source = BUILT_IN.join("\n");
+        for (polarity, weight) in [(Polarity::Positive, 2), (Polarity::Negative, -2)] {
+            let marks = lists::emoji(polarity).chain(lists::emoticons(polarity));
+            let marks: Vec<&str> = marks.filter(|mark| !mark.contains(',')).collect();
+            let _ = write!(source, "\n[{weight}]\n{}", marks.join(", "));
+        }
+        source
+    }
+
+    /// Spells the entries as `analyzer` spells texts. Of two with one spelling, the first stays.
+    pub fn new(source: String, analyzer: &Analyzer) -> Result<Self> {
+        let mut nodes = HashMap::<u64, Node>::default();
+        nodes.reserve(source.len() / 16);
+        let (mut role, mut tokens) = (None, Tokens::default());
+        let lines = source.trim_start_matches('\u{feff}').lines().map(str::trim);
+        for (line, text) in (1..).zip(lines) {
+            let fault = |problem| Error::Lexicon { line, problem };
+            if text.is_empty() || text.starts_with('#') {
+                continue;
+            }
+            if let Some(heading) = text.strip_prefix('[').and_then(|t| t.strip_suffix(']')) {
+                let problem = "a heading is a whole-number weight, negator, intensifier, \
+                               diminisher, contrast or wish";
+                role = Some(Role::of_heading(heading.trim()).ok_or(fault(problem))?);
+                continue;
+            }
+            let role = role.ok_or(fault("entries need a heading such as [+2] above them"))?;
+            for entry in text.split([',', '\u{60c}']) {
+                analyzer.analyze(entry, &mut tokens);
+                if tokens.len() > LONGEST_PHRASE {
+                    return Err(fault("an entry has over 12 words; commas separate entries"));
+                }
+                let mut path = None;
+                for (index, token) in tokens.iter().enumerate() {
+                    let next = matching::path(path, matching::word(token.text));
+                    let node = nodes.entry(next).or_default();
+                    if index + 1 == tokens.len() {
+                        node.role.get_or_insert(role);
+                    } else {
+                        node.continues = true;
+                    }
+                    path = Some(next);
+                }
+            }
+        }
+        Ok(Self { source, nodes })
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+}

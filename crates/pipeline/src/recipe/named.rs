@@ -1,0 +1,139 @@
+//! The recipes that have names.
+
+use arabic_text::AnalyzerConfig;
+use mashair_classical::{
+    BayesSettings, BayesSvmSettings, BayesVariant, Learner, LogisticSettings, SvmSettings,
+};
+use mashair_features::{Criterion, Ngrams, Selection, Weighting};
+
+use crate::{Error, Features, Method, Recipe, Result, Stack};
+
+fn words_and_chars() -> Features {
+    Features::ngrams([Ngrams::words(1, 2), Ngrams::chars(2, 5)])
+}
+
+fn svm() -> SvmSettings {
+    SvmSettings {
+        c: 0.5,
+        ..SvmSettings::default()
+    }
+}
+
+fn complement_bayes() -> Learner {
+    Learner::Bayes(BayesSettings {
+        variant: BayesVariant::Complement,
+        alpha: 0.3,
+    })
+}
+
+impl Default for Recipe {
+    /// A blend of linear models over words and characters, stacked with the polarity lexicon and
+    /// the built-in model. Fitting it needs the Cargo feature `builtin`.
+    fn default() -> Self {
+        // A blend gains nothing from the last digits of its members' objectives.
+        let tolerance = 0.05;
+        let members = vec![
+            Learner::Svm(SvmSettings { tolerance, ..svm() }),
+            Learner::BayesSvm(BayesSvmSettings {
+                tolerance,
+                ..BayesSvmSettings::default()
+            }),
+            complement_bayes(),
+        ];
+        let stack = Stack {
+            lexicon: true,
+            builtin: true,
+            ..Stack::default()
+        };
+        Self {
+            stack: Some(stack),
+            ..Self::new("default", words_and_chars(), Method::Blend { members })
+        }
+    }
+}
+
+impl Recipe {
+    /// The names that [`Recipe::named`] knows.
+    pub const NAMES: &[&str] = &[
+        "default",
+        "svm",
+        "logistic",
+        "nb",
+        "maxent",
+        "forest",
+        "kernel-svm",
+        "dense-logistic",
+        "gaussian-bayes",
+        "knn",
+        "tree",
+        "scm",
+        "cnn",
+        "lstm",
+        "rnn",
+        "cnn-lstm",
+        "cnn-chars",
+    ];
+
+    /// A recipe with the default analyzer, less its removal of stop words.
+    pub fn new(name: impl Into<String>, features: Features, model: impl Into<Method>) -> Self {
+        Self {
+            name: name.into(),
+            seed: 0,
+            lexicon: None,
+            analyzer: AnalyzerConfig::default().keep_stop_words(),
+            features,
+            resampling: None,
+            model: model.into(),
+            stack: None,
+            search: Default::default(),
+        }
+    }
+
+    /// One of [`Recipe::NAMES`].
+    pub fn named(name: &str) -> Result<Self> {
+        let words = |weighting| Features::ngrams([Ngrams::default().weighted(weighting)]);
+        let with_default_settings = || {
+            serde_json::from_value(serde_json::json!({ "kind": name }))
+                .map_err(|cause| Error::recipe("model", cause))
+        };
+        let (features, learner) = match name {
+            "default" => return Ok(Self::default()),
+            "svm" => (words_and_chars(), Learner::Svm(svm())),
+            "logistic" => {
+                let settings = LogisticSettings {
+                    c: 10.0,
+                    ..LogisticSettings::default()
+                };
+                (words_and_chars(), Learner::Logistic(settings))
+            }
+            "nb" => (words_and_chars(), complement_bayes()),
+            "maxent" => (words(Weighting::Presence), with_default_settings()?),
+            "forest" => (words(Weighting::TfIdf), with_default_settings()?),
+            "kernel-svm" | "dense-logistic" | "gaussian-bayes" | "knn" | "tree" => {
+                let select = Some(Selection {
+                    by: Criterion::ChiSquared,
+                    keep: 1_000,
+                });
+                let features = Features {
+                    select,
+                    ..words_and_chars()
+                };
+                (features, with_default_settings()?)
+            }
+            _ if Self::NAMES.contains(&name) => return network(name),
+            _ => return Err(Error::UnknownRecipe(name.to_owned())),
+        };
+        Ok(Self::new(name, features, learner))
+    }
+}
+
+#[cfg(feature = "neural")]
+use crate::neural::named as network;
+
+#[cfg(not(feature = "neural"))]
+fn network(_: &str) -> Result<Recipe> {
+    Err(Error::MissingFeature {
+        feature: "neural",
+        needed_by: "a neural recipe",
+    })
+}

@@ -1,0 +1,184 @@
+//! Named arrays and a JSON manifest in one safetensors file, under a checksum.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use mashair_features::Strings;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::{Error, Result};
+
+const MANIFEST: &str = "mashair";
+const CHECKSUM: &str = "checksum";
+/// Shorter arrays, such as biases, keep full precision in a compact file.
+const SHORTEST_HALVED: usize = 4_096;
+
+fn checksum(manifest: &str, tensors: &BTreeMap<&str, TensorView>) -> [u8; 8] {
+    let mut hasher = Xxh3::new();
+    hasher.update(manifest.as_bytes());
+    for (name, tensor) in tensors {
+        hasher.update(format!("\n{name} {} {:?}\n", tensor.dtype(), tensor.shape()).as_bytes());
+        hasher.update(tensor.data());
+    }
+    hasher.digest().to_le_bytes()
+}
+
+pub(super) struct Writer<'a> {
+    /// Whether long float arrays are rounded to half precision.
+    compact: bool,
+    tensors: Vec<(String, Dtype, Vec<usize>, Cow<'a, [u8]>)>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(compact: bool) -> Self {
+        let tensors = Vec::new();
+        Self { compact, tensors }
+    }
+
+    fn put<T: Pod>(&mut self, name: String, dtype: Dtype, shape: Vec<usize>, values: Cow<'a, [T]>) {
+        let bytes = match values {
+            Cow::Borrowed(values) => Cow::Borrowed(cast_slice(values)),
+            Cow::Owned(values) => Cow::Owned(cast_slice(&values).to_vec()),
+        };
+        self.tensors.push((name, dtype, shape, bytes));
+    }
+
+    pub fn shaped(&mut self, name: String, shape: Vec<usize>, values: impl Into<Cow<'a, [f32]>>) {
+        let values = values.into();
+        let fits_half = || values.iter().all(|value| value.abs() <= f16::MAX.to_f32());
+        if self.compact && values.len() >= SHORTEST_HALVED && fits_half() {
+            let halves = values.iter().copied().map(f16::from_f32).collect();
+            self.put::<f16>(name, Dtype::F16, shape, Cow::Owned(halves));
+        } else {
+            self.put(name, Dtype::F32, shape, values);
+        }
+    }
+
+    pub fn floats(&mut self, name: String, values: impl Into<Cow<'a, [f32]>>) {
+        let values = values.into();
+        self.shaped(name, vec![values.len()], values);
+    }
+
+    pub fn numbers(&mut self, name: String, values: impl Into<Cow<'a, [u32]>>) {
+        let values = values.into();
+        self.put(name, Dtype::U32, vec![values.len()], values);
+    }
+
+    /// In 32 bits if they all fit, as hash buckets do.
+    pub fn keys(&mut self, name: String, keys: &'a [u64]) {
+        match keys
+            .iter()
+            .map(|&key| u32::try_from(key))
+            .collect::<Result<Vec<_>, _>>()
+        {
+            Ok(narrow) => self.numbers(name, narrow),
+            Err(_) => self.put(name, Dtype::U64, vec![keys.len()], keys.into()),
+        }
+    }
+
+    pub fn text(&mut self, name: String, text: &'a str) {
+        self.put(name, Dtype::U8, vec![text.len()], text.as_bytes().into());
+    }
+
+    pub fn strings(&mut self, name: String, strings: &'a Strings) {
+        let (text, lengths) = strings.to_lengths();
+        self.numbers(format!("{name}.lengths"), lengths);
+        self.text(name, text);
+    }
+
+    pub fn finish(&self, manifest: String) -> Result<Vec<u8>> {
+        let mut tensors = BTreeMap::new();
+        for (name, dtype, shape, bytes) in &self.tensors {
+            tensors.insert(
+                name.as_str(),
+                TensorView::new(*dtype, shape.clone(), bytes)?,
+            );
+        }
+        let checksum = checksum(&manifest, &tensors);
+        tensors.insert(CHECKSUM, TensorView::new(Dtype::U64, vec![1], &checksum)?);
+        // One key, since safetensors would write several in a different order each time.
+        let metadata = [(MANIFEST.to_owned(), manifest)].into();
+        Ok(safetensors::serialize(tensors, Some(metadata))?)
+    }
+}
+
+impl From<safetensors::SafeTensorError> for Error {
+    fn from(error: safetensors::SafeTensorError) -> Self {
+        Self::damaged(error)
+    }
+}
+
+pub(super) fn manifest(bytes: &[u8]) -> Result<String> {
+    let (_, header) = SafeTensors::read_metadata(bytes)?;
+    let manifest = header
+        .metadata()
+        .as_ref()
+        .and_then(|keys| keys.get(MANIFEST));
+    manifest
+        .cloned()
+        .ok_or_else(|| Error::damaged("it has no mashair manifest"))
+}
+
+pub(super) struct Archive<'a>(SafeTensors<'a>);
+
+impl<'a> Archive<'a> {
+    pub fn open(bytes: &'a [u8], manifest: &str) -> Result<Self> {
+        let file = SafeTensors::deserialize(bytes)?;
+        let mut tensors: BTreeMap<&str, TensorView> = file.iter().collect();
+        let recorded = tensors.remove(CHECKSUM);
+        if recorded.is_none_or(|recorded| recorded.data() != checksum(manifest, &tensors)) {
+            return Err(Error::damaged("its checksum does not match its contents"));
+        }
+        Ok(Self(file))
+    }
+
+    /// The names of the arrays under `prefix`, without it.
+    pub fn names(&self, prefix: &str) -> Vec<&str> {
+        let names = self.0.names().into_iter();
+        names.filter_map(|name| name.strip_prefix(prefix)).collect()
+    }
+
+    pub fn shape(&self, name: &str) -> Result<Vec<usize>> {
+        Ok(self.0.tensor(name)?.shape().to_vec())
+    }
+
+    fn bytes(&self, name: &str, dtype: Dtype) -> Result<&'a [u8]> {
+        let tensor = self.0.tensor(name)?;
+        let wrong = || Error::damaged(format!("its array {name:?} is not of type {dtype}"));
+        (tensor.dtype() == dtype)
+            .then(|| tensor.data())
+            .ok_or_else(wrong)
+    }
+
+    pub fn floats(&self, name: &str) -> Result<Vec<f32>> {
+        match self.bytes(name, Dtype::F16) {
+            Ok(halves) => Ok(pod_collect_to_vec::<u8, f16>(halves).to_f32_vec()),
+            Err(_) => self.bytes(name, Dtype::F32).map(pod_collect_to_vec),
+        }
+    }
+
+    pub fn numbers(&self, name: &str) -> Result<Vec<u32>> {
+        self.bytes(name, Dtype::U32).map(pod_collect_to_vec)
+    }
+
+    pub fn keys(&self, name: &str) -> Result<Vec<u64>> {
+        match self.numbers(name) {
+            Ok(narrow) => Ok(narrow.into_iter().map(u64::from).collect()),
+            Err(_) => self.bytes(name, Dtype::U64).map(pod_collect_to_vec),
+        }
+    }
+
+    pub fn text(&self, name: &str) -> Result<String> {
+        String::from_utf8(self.bytes(name, Dtype::U8)?.to_vec()).map_err(Error::damaged)
+    }
+
+    pub fn strings(&self, name: &str) -> Result<Strings> {
+        let lengths = self.numbers(&format!("{name}.lengths"))?;
+        Ok(Strings::from_lengths(self.text(name)?, &lengths)?)
+    }
+}

@@ -1,0 +1,68 @@
+//! The model file.
+
+mod archive;
+mod manifest;
+mod read;
+mod write;
+
+use std::path::Path;
+
+use archive::{Archive, Writer};
+use manifest::{Manifest, Versioned};
+use serde::de::IgnoredAny;
+
+use crate::error::in_file;
+use crate::{Classifier, Error, Result};
+
+/// The version of the model files that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u64 = 1;
+
+impl Classifier {
+    /// Writes the model to `path`. If that fails, any file already there stays whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        Ok(mashair_corpus::write_atomically(path, &self.to_bytes()?)?)
+    }
+
+    /// Reads a model that [`Classifier::save`] wrote, in this release or an earlier one.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        in_file(path, || Self::from_bytes(&std::fs::read(path)?))
+    }
+
+    /// The bytes of the model file. The same recipe, rows and seed give the same bytes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        self.serialise(false)
+    }
+
+    /// A smaller model file, with long arrays rounded to three significant digits. Its
+    /// probabilities differ slightly from this model's.
+    pub fn to_compact_bytes(&self) -> Result<Vec<u8>> {
+        self.serialise(true)
+    }
+
+    fn serialise(&self, compact: bool) -> Result<Vec<u8>> {
+        let mut writer = Writer::new(compact);
+        let manifest = Versioned {
+            format_version: FORMAT_VERSION,
+            model: write::write(&self.parts, "", &mut writer),
+        };
+        writer.finish(serde_json::to_string(&manifest).map_err(std::io::Error::from)?)
+    }
+
+    /// Reads the bytes of a model file, such as those of `include_bytes!`. Truncated or altered
+    /// bytes are an error.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let json = archive::manifest(bytes)?;
+        // The version comes first: a later format may lay out or checksum the rest differently.
+        let outline: Versioned<IgnoredAny> = serde_json::from_str(&json).map_err(Error::damaged)?;
+        if outline.format_version > FORMAT_VERSION {
+            return Err(Error::NewerModel(outline.format_version));
+        }
+        let source = read::Source {
+            archive: &Archive::open(bytes, &json)?,
+            prefix: String::new(),
+        };
+        let manifest: Versioned<Manifest> = serde_json::from_str(&json).map_err(Error::damaged)?;
+        Ok(source.parts(manifest.model)?.into())
+    }
+}
