@@ -23,7 +23,7 @@ pub struct InputArgs {
     pub labels: Vec<String>,
     /// Rename labels, as in 'neural=neutral' or '1,2=negative;3=;4,5=positive'
     #[arg(long, value_name = "RULES")]
-    label_map: Vec<String>,
+    map_label: Vec<String>,
     /// The encoding of a file that is neither UTF-8 nor UTF-16, such as windows-1256
     #[arg(long)]
     encoding: Option<String>,
@@ -50,7 +50,7 @@ pub struct InputArgs {
 impl InputArgs {
     pub fn options(&self) -> Result<ReadOptions> {
         let mut label_map = LabelMap::default();
-        self.label_map
+        self.map_label
             .iter()
             .try_for_each(|rules| label_map.add_rules(rules))?;
         Ok(ReadOptions {

@@ -5,7 +5,8 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use mashair_corpus::{Format, RowReader, RowWriter, Table, Value, printable};
+use mashair_corpus::{Format, RowReader, RowWriter, Value, printable};
+use rayon::prelude::*;
 use serde_json::json;
 
 use crate::{Classifier, Error, Explanation, Outcome, Prediction, Result};
@@ -98,9 +99,7 @@ pub(crate) fn rounded(value: f32) -> f64 {
 }
 
 fn explanation_cell(explanation: &Explanation, as_json: bool) -> serde_json::Value {
-    if !explanation.prediction.is_usable() {
-        return serde_json::Value::Null;
-    } else if as_json {
+    if as_json {
         return json!(explanation);
     }
     let words = explanation.strongest(WORDS_SHOWN).into_iter();
@@ -143,29 +142,16 @@ impl Classifier {
                 .collect(),
             ..Labelled::default()
         };
-        let answer = |table: &Table| -> Result<Vec<(Prediction, Option<serde_json::Value>)>> {
-            if !settings.explain {
-                return Ok(self
-                    .predict_table(table)?
-                    .into_iter()
-                    .map(|p| (p, None))
-                    .collect());
-            }
-            let with_cell = |why: Explanation| {
-                (
-                    why.prediction.clone(),
-                    Some(explanation_cell(&why, as_json)),
-                )
-            };
-            Ok(self
-                .explain_table(table)?
-                .into_iter()
-                .map(with_cell)
-                .collect())
-        };
         while let Some(table) = reader.read_chunk(CHUNK_ROWS)? {
-            let (answers, mut cells) = (answer(&table)?, Vec::new());
-            for (row, (prediction, explanation)) in answers.iter().enumerate() {
+            let predictions = self.predict_table(&table)?;
+            let explanations = settings.explain.then(|| self.explain_table(&table));
+            let explanations = explanations.transpose()?.unwrap_or_default();
+            let explanations: Vec<_> = explanations
+                .par_iter()
+                .map(|why| explanation_cell(why, as_json))
+                .collect();
+            let mut cells = Vec::new();
+            for (row, prediction) in predictions.iter().enumerate() {
                 let number = |p: f32| Value::Number(rounded(p));
                 cells.clear();
                 cells.push(prediction.label().map_or(Value::Null, Value::Text));
@@ -177,7 +163,14 @@ impl Classifier {
                         .chain(std::iter::repeat(Value::Null))
                         .take(by_label.len()),
                 );
-                cells.extend(explanation.as_ref().map(Value::Json));
+                let shown = |why| {
+                    if prediction.is_usable() {
+                        Value::Json(why)
+                    } else {
+                        Value::Null
+                    }
+                };
+                cells.extend(explanations.get(row).map(shown));
                 writer.write_table_row(&table, row, &cells)?;
                 labelled.count(prediction);
             }

@@ -18,7 +18,7 @@ pub use classifier::{
     Classifier, Explanation, Outcome, Prediction, TermWeight, TrainingEpoch, WordWeight,
 };
 pub use error::{Error, Result};
-pub use experiment::{Comparison, Difference, Evaluation, Experiment, Folds, Guess};
+pub use experiment::{Comparison, Difference, Evaluation, Experiment, Folds, Guess, Mistake};
 pub use labelling::{Labelled, Labelling};
 pub use progress::Progress;
 pub use recipe::{Extra, Features, Grid, Method, Recipe, Stack, VectorFile};

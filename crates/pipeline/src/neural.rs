@@ -50,7 +50,7 @@ pub(crate) fn validate(recipe: &Recipe) -> Result<()> {
 }
 
 /// Tokens to bags of embedding rows: first a row for each n-gram, then one for each word vector.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Encoder {
     pub ngrams: Vectorizer,
     pub pretrained: Option<PretrainedWords>,
@@ -59,7 +59,7 @@ pub(crate) struct Encoder {
 }
 
 /// The words that have a pretrained row. Their vectors are in the network.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct PretrainedWords {
     pub words: mashair_features::Lexis,
     pub aravec: bool,
@@ -103,7 +103,7 @@ impl Encoder {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Neural {
     pub encoder: Encoder,
     pub network: Network,

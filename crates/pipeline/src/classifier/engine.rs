@@ -12,7 +12,7 @@ use crate::featurize::{Analysed, Featurizer, Input, Reader};
 /// The least probability that counts as a score, since a forest may give a class no vote at all.
 const LEAST_PROBABILITY: f32 = 0.005;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Engine {
     Classical(Arc<Featurizer>, Classical),
     #[cfg(feature = "neural")]
@@ -20,7 +20,7 @@ pub(crate) enum Engine {
 }
 
 /// A model over the columns of a feature matrix.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Classical {
     pub selection: Option<SelectedColumns>,
     pub model: Model,

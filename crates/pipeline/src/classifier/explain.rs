@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use mashair_corpus::Table;
 use mashair_features::{Scratch, SparseRows};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::parts::centre;
 use super::prediction::highest;
-use super::{Classifier, Parts, Prediction, infallible};
+use super::{Classifier, Parts, infallible};
 use crate::Result;
 use crate::featurize::{Analysed, Input};
 
@@ -18,12 +18,9 @@ use crate::featurize::{Analysed, Input};
 const MOST_REMOVALS: usize = 256;
 
 /// Why the likeliest label beat the next one.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The prediction itself.
-    #[serde(skip)]
-    pub prediction: Prediction,
     /// The likeliest label.
     pub label: String,
     /// The next likeliest.
@@ -41,7 +38,7 @@ pub struct Explanation {
 }
 
 /// One word's part in a score.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct WordWeight {
     /// The word as it was written.
@@ -69,7 +66,7 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 impl Classifier {
-    /// Predicts, and says which words of `text` moved the prediction.
+    /// Says which words of `text` moved its prediction.
     pub fn explain(&self, text: &str) -> Explanation {
         infallible(self.explain_input(Input::text(text)))
     }
@@ -82,10 +79,9 @@ impl Classifier {
         })
     }
 
-    fn explain_input(&self, input: Input) -> Result<Explanation> {
+    pub(crate) fn explain_input(&self, input: Input) -> Result<Explanation> {
         let scores = self.parts.score(&[input], |_| true)?;
-        let prediction = self.decide(scores.values.clone(), scores.usable[0]);
-        let best = prediction.best;
+        let best = self.decide(scores.values.clone(), true).best;
         let is_rival = |class| class != best && !self.excluded.contains(&class);
         let rival = highest(&scores.values, is_rival).unwrap_or(best);
         let mut direction = vec![0.0; scores.values.len()];
@@ -110,7 +106,6 @@ impl Classifier {
             label: self.labels()[best].clone(),
             against: self.labels()[rival].clone(),
             base: score - words.iter().map(|word| word.weight).sum::<f32>(),
-            prediction,
             score,
             words,
             exact,

@@ -143,6 +143,17 @@ impl Classifier {
         self.parts.has_seen(mashair_corpus::fingerprint(text))
     }
 
+    /// The same model, counting these texts too as seen in training. It is for the originals of
+    /// training rows that were rewritten, so that evaluation still knows them.
+    #[must_use]
+    pub fn having_seen<'a>(mut self, texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let seen = &mut Arc::make_mut(&mut self.parts).seen;
+        seen.extend(texts.into_iter().map(mashair_corpus::fingerprint));
+        seen.sort_unstable();
+        seen.dedup();
+        self
+    }
+
     /// The labels that it may answer with.
     pub(crate) fn answers(&self) -> impl Iterator<Item = &String> {
         let classes = self.labels().iter().enumerate();

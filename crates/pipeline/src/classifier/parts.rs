@@ -11,7 +11,7 @@ use crate::featurize::{Input, Reader};
 use crate::lexicon::SIGNALS;
 use crate::mix::Mix;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Parts {
     pub name: String,
     /// TOML, for people. Nothing is rebuilt from it.
@@ -27,7 +27,7 @@ pub(crate) struct Parts {
 }
 
 /// A fitted [`Stack`](crate::Stack).
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Stacked {
     /// Whether the lexicon's signals come first among those of each mix.
     pub lexicon: bool,
@@ -37,7 +37,7 @@ pub(crate) struct Stacked {
 }
 
 /// The built-in model inside another model.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Prior {
     pub model: Arc<Parts>,
     /// Its signals end with the prior's centred scores.

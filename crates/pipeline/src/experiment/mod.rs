@@ -12,7 +12,7 @@ use foldhash::HashSet;
 pub use folds::Folds;
 use mashair_corpus::Corpus;
 use mashair_eval::Split;
-pub use results::{Comparison, Difference, Evaluation, Guess};
+pub use results::{Comparison, Difference, Evaluation, Guess, Mistake};
 use scoring::Scoring;
 
 use crate::progress::{SILENT, report};

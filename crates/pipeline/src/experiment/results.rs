@@ -5,10 +5,10 @@ use std::path::Path;
 
 use mashair_corpus::{Corpus, RowWriter, Value, printable};
 use mashair_eval::{Intervals, McNemar, Metrics, PairedT, corrected_paired_t, mcnemar_grouped};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::labelling::rounded;
-use crate::{Error, Result, TrainingEpoch};
+use crate::{Error, Explanation, Result, TrainingEpoch};
 
 /// Recipes scored on the same test rows.
 #[derive(Clone, Debug, Serialize)]
@@ -60,6 +60,9 @@ pub struct Evaluation {
     pub histories: Vec<Vec<TrainingEpoch>>,
     /// What its fits should tell the user.
     pub notes: Vec<String>,
+    /// Its 20 most confident errors, the worst first.
+    #[serde(skip)]
+    pub mistakes: Vec<Mistake>,
     /// The prediction for each test row, split after split.
     #[serde(skip)]
     pub guesses: Vec<Guess>,
@@ -77,6 +80,28 @@ pub struct Guess {
     pub predicted: u32,
     /// The probability of the predicted label.
     pub confidence: f32,
+}
+
+/// A wrong prediction, explained by the model that made it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The row of the tested corpus.
+    pub row: usize,
+    /// Its text.
+    pub text: String,
+    /// Its label.
+    pub label: String,
+    /// The predicted label.
+    pub predicted: String,
+    /// The probability of the predicted label.
+    pub confidence: f32,
+    /// The words that moved the prediction.
+    pub explanation: Explanation,
+}
+
+impl Mistake {
+    pub(crate) const KEPT: usize = 20;
 }
 
 /// Whether two recipes really differ.
@@ -102,19 +127,6 @@ impl Evaluation {
     /// The labels that guesses are numbered by.
     pub fn classes(&self) -> &[String] {
         &self.metrics.confusion.classes
-    }
-
-    /// Up to `count` wrong guesses, the most confident first.
-    pub fn worst_errors(&self, count: usize) -> Vec<Guess> {
-        let mut errors = self.guesses.clone();
-        errors.retain(|guess| guess.predicted != guess.truth);
-        errors.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-        let mut rows = foldhash::HashSet::default();
-        errors
-            .into_iter()
-            .filter(|guess| rows.insert(guess.row))
-            .take(count)
-            .collect()
     }
 
     pub(super) fn correct(&self) -> Vec<bool> {

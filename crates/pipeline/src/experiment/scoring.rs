@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mashair_corpus::Corpus;
 use mashair_eval::{OutOfFold, Split, expected_calibration_error, holm};
 
-use super::{Comparison, Evaluation, Guess};
+use super::{Comparison, Evaluation, Guess, Mistake};
 use crate::train::FoldOutcome;
 use crate::{Error, Result};
 
@@ -150,6 +150,10 @@ impl<'a> Scoring<'a> {
         if rows_without_text > 0 {
             notes.push(format!("{rows_without_text} test rows have no usable text, and count with the label that the model leans to"));
         }
+        let mut mistakes: Vec<&Mistake> = outcomes.iter().flat_map(|o| &o.mistakes).collect();
+        mistakes.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        let mut shown = BTreeSet::new();
+        mistakes.retain(|mistake| shown.insert(self.groups[mistake.row]));
         let by_split = predicted.split_metrics(&classes, &labels)?;
         let histories = outcomes.iter().map(|outcome| outcome.history.clone());
         Ok(Evaluation {
@@ -161,6 +165,7 @@ impl<'a> Scoring<'a> {
             )?,
             fold_accuracies: by_split.iter().map(|metrics| metrics.accuracy).collect(),
             histories: histories.filter(|history| !history.is_empty()).collect(),
+            mistakes: mistakes.into_iter().take(Mistake::KEPT).cloned().collect(),
             recipe,
             rows_without_text,
             notes,

@@ -10,7 +10,7 @@ use super::{Rows, Shared, Trainer};
 use crate::experiment::Checkpoints;
 use crate::featurize::{Input, locate};
 use crate::progress::{Tasks, report};
-use crate::{Classifier, Progress, Recipe, Result, TrainingEpoch};
+use crate::{Classifier, Mistake, Progress, Recipe, Result, TrainingEpoch};
 
 /// What one model made of its test rows.
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub(crate) struct FoldOutcome {
     pub answers: Vec<(u32, f32, bool)>,
     /// The rows scored without the built-in model, because it has seen them.
     pub without_prior: usize,
+    pub mistakes: Vec<Mistake>,
     pub history: Vec<TrainingEpoch>,
     pub notes: Vec<String>,
 }
@@ -48,7 +49,35 @@ impl TestRows<'_> {
         let answers = predictions
             .iter()
             .map(|p| (p.best as u32, p.probabilities[p.best], p.is_usable()));
+        let confidence = |at: usize| predictions[at].probabilities[predictions[at].best];
+        let label = |at: usize| &self.corpus.classes()[self.corpus.labels()[rows[at]] as usize];
+        let is_wrong = |&at: &usize| {
+            predictions[at]
+                .label()
+                .is_some_and(|predicted| predicted != label(at))
+        };
+        let mut wrong: Vec<usize> = (0..rows.len())
+            .filter(is_wrong)
+            .filter(|&at| is_new(at))
+            .collect();
+        wrong.sort_by(|&a, &b| confidence(b).total_cmp(&confidence(a)));
+        let mistake = |at: usize| {
+            let explanation = classifier.explain_input(input(at))?;
+            Ok(Mistake {
+                row: rows[at],
+                text: input(at).text.to_owned(),
+                label: label(at).clone(),
+                predicted: explanation.label.clone(),
+                confidence: confidence(at),
+                explanation,
+            })
+        };
         Ok(FoldOutcome {
+            mistakes: wrong
+                .into_iter()
+                .take(Mistake::KEPT)
+                .map(mistake)
+                .collect::<Result<_>>()?,
             answers: answers.collect(),
             without_prior: (0..rows.len()).filter(|&at| !is_new(at)).count(),
             history: classifier.history().to_vec(),

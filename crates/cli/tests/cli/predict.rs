@@ -1,0 +1,73 @@
+use mashair::{Corpus, Recipe};
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+#[test]
+fn a_saved_model_predicts_in_a_new_process_as_it_did_in_memory() {
+    let folder = Folder::new();
+    folder.run("train sample -o m.mashair").ok();
+    let rows = folder
+        .run("predict sample --model m.mashair --json")
+        .json_lines();
+    let corpus = Corpus::read("sample").unwrap();
+    let model = Recipe::default().fit(&corpus).unwrap();
+    assert_eq!(rows.len(), corpus.len());
+    for (row, text) in rows.iter().zip(corpus.texts()) {
+        let expected = model.predict(text);
+        assert_eq!(row["label"], json!(expected.label()));
+        let confidence = f64::from(expected.confidence().unwrap());
+        assert!((row["confidence"].as_f64().unwrap() - confidence).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn rows_come_back_in_order_and_those_without_text_are_marked() {
+    let file = "id,text,label\n1234567890123456789,\"خدمة رائعة\nوسريعة\",x\n2,,x\n3,@someone http://example.com,x\n4,=تعامل سيء جدا,x\n";
+    let folder = Folder::new();
+    let rows = folder
+        .write("in.csv", file)
+        .run("predict in.csv --json")
+        .json_lines();
+    let column = |name: &str| Value::from_iter(rows.iter().map(|row| row[name].clone()));
+    assert_eq!(column("id"), json!(["1234567890123456789", "2", "3", "4"]));
+    assert_eq!(column("label"), json!(["positive", null, null, "negative"]));
+    assert_eq!(column("input_label"), json!(["x", "x", "x", "x"]));
+    assert_eq!(rows[2]["outcome"], "no-usable-text");
+
+    folder.run("predict in.csv -o out.csv").ok();
+    let written = String::from_utf8(folder.read("out.csv")).unwrap();
+    assert!(written.starts_with("\u{feff}id,text,label,predicted_label,confidence,outcome\r\n"));
+    assert!(written.contains("\r\n2,,x,,,no-usable-text\r\n") && written.contains("4,'=تعامل"));
+}
+
+#[test]
+fn json_rows_keep_their_values_and_yield_their_label_field() {
+    let line = r#"{"id":1234567890123456789,"label":{"by":7},"tweet":{"text":"مطعم رائع"}}"#;
+    let folder = Folder::new();
+    let run = folder
+        .write("in.jsonl", line)
+        .run("predict in.jsonl --text-column tweet.text --json");
+    let expected = r#"{"id":1234567890123456789,"input_label":{"by":7},"tweet":{"text":"مطعم رائع"},"label":"positive","#;
+    assert!(run.ok().stdout.starts_with(expected));
+}
+
+#[test]
+fn one_text_can_be_explained_and_held_to_a_threshold() {
+    let folder = Folder::new();
+    let row = folder
+        .run("predict --text ممتاز --explain --probabilities --json")
+        .json();
+    assert_eq!(
+        row["explanation"]["words"][0]["span"],
+        json!({"start": 0, "end": 10})
+    );
+    assert_eq!(row["p_positive"], row["confidence"]);
+    let row = folder
+        .run("predict --text طاولة --unsure-below 0.99 --json")
+        .json();
+    assert_eq!(
+        (&row["label"], &row["outcome"]),
+        (&Value::Null, &json!("unsure"))
+    );
+}
