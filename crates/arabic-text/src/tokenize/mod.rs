@@ -130,6 +130,9 @@ fn name_length(text: &str) -> Option<usize> {
     let mut length = 0;
     loop {
         length += basic_letters_length(&text[length..]);
+        if link::prefix_length(&text.as_bytes()[length..]).is_some() {
+            return (length > 0).then_some(length);
+        }
         length += run_length(&text[length..], |class| {
             class.is_alphanumeric() || class == Class::Phrase
         });

@@ -82,6 +82,7 @@ fn links_and_mentions_go_whole_and_take_no_word_with_them() {
                 "ok bye",
             ),
             ("https://ar.wikipedia.org/wiki/قهوة_عربية لذيذ", "لذيذ"),
+            ("#خبرhttps://t.co/x #عاجل_http://t.co/y", "خبر عاجل"),
             ("@careردوا علينا", "ردوا علينا"),
         ],
     );

@@ -12,18 +12,16 @@ mod letters;
 #[rustfmt::skip]
 mod patterns;
 mod stems;
-mod table;
 
 use std::array::from_fn;
 use std::fmt;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use self::affixes::{PREFIXES, SUFFIXES};
-use self::letters::Letters;
+use self::letters::{LETTER_BITS, Letters};
 use self::stems::{Root, root_letters};
-use self::table::StemTable;
 use crate::{Error, Stemmer, lexicon};
 
 // The kinds of stem, which take different affixes.
@@ -42,6 +40,7 @@ const ROOT_BITS: u32 = 20;
 const TOO_COSTLY: u32 = scaled(20);
 const IMPOSSIBLE: u32 = scaled(1000);
 const SHORTEST_STEM: usize = 2;
+const LONGEST_STEM: usize = 7;
 
 const fn scaled(cost: u32) -> u32 {
     cost << ROOT_BITS
@@ -63,7 +62,7 @@ pub struct Khoja(Arc<Tables>);
 
 struct Tables {
     roots: Vec<String>,
-    stems: StemTable,
+    stems: HashMap<u64, Costs>,
     rootless: HashSet<u64>,
 }
 
@@ -72,6 +71,18 @@ struct Tables {
 struct Split {
     stem: u64,
     affixes: Costs,
+}
+
+impl Split {
+    /// Whether the affixes go together, and leave a stem no longer than the longest pattern.
+    #[inline(always)]
+    fn is_possible(&self) -> bool {
+        let affixes_agree = self
+            .affixes
+            .iter()
+            .fold(false, |any, &cost| any | (cost < TOO_COSTLY));
+        affixes_agree & (self.stem >> (LONGEST_STEM * LETTER_BITS) == 0)
+    }
 }
 
 /// Reusable space for [`Khoja::find_roots`].
@@ -157,7 +168,7 @@ impl Khoja {
             rootless.extend(forms.map(|letters| letters.bits));
         }
         Ok(Self(Arc::new(Tables {
-            stems: StemTable::new(stems::all(&dictionary)),
+            stems: stems::all(&dictionary),
             roots: dictionary.iter().map(|root| root.text.clone()).collect(),
             rootless,
         })))
@@ -183,7 +194,12 @@ impl Khoja {
         splits.clear();
         best.clear();
         for (position, word) in words {
-            self.splits(word, |split| splits.push((best.len(), split)));
+            self.splits(word, |split| {
+                // Pushing and taking back spares an unpredictable branch.
+                let kept = splits.len() + usize::from(split.is_possible());
+                splits.push((best.len(), split));
+                splits.truncate(kept);
+            });
             best.push((position, IMPOSSIBLE));
         }
         for (word, split) in &*splits {
@@ -227,7 +243,7 @@ impl Khoja {
 
     #[inline(always)]
     fn best_reading(&self, split: &Split) -> u32 {
-        let stem = self.0.stems.get(split.stem);
+        let stem = self.0.stems.get(&split.stem).unwrap_or(&[IMPOSSIBLE; 4]);
         stem.iter()
             .zip(split.affixes)
             .fold(IMPOSSIBLE, |best, (stem, affixes)| best.min(stem + affixes))
