@@ -76,17 +76,17 @@ impl Normalizer {
     pub fn normalize<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut out = String::with_capacity(text.len());
         let mut scratch = String::new();
-        for chunk in text.split_inclusive(' ') {
-            let start = out.len();
-            match self.push_plain(chunk, &mut out, &mut scratch) {
-                Some(length) if matches!(&chunk[length..], "" | " ") => {
-                    out.push_str(&chunk[length..])
-                }
-                _ => {
-                    out.truncate(start);
-                    self.push_mixed(chunk, &mut out, &mut scratch);
-                }
-            }
+        let mut rest = text;
+        while !rest.is_empty() {
+            let length = if rest.starts_with(' ') {
+                out.push(' ');
+                1
+            } else if let Some(length) = self.push_plain(rest, &mut out, &mut scratch) {
+                length
+            } else {
+                self.push_other(rest, &mut out, &mut scratch)
+            };
+            rest = &rest[length..];
         }
         if out == text {
             Cow::Borrowed(text)
@@ -95,26 +95,38 @@ impl Normalizer {
         }
     }
 
-    /// Appends the normal form of text that may hold links and emoji, which the steps would break.
-    fn push_mixed(&self, text: &str, out: &mut String, scratch: &mut String) {
-        let (mut done, mut at) = (0, 0);
-        while let Some(c) = text[at..].chars().next() {
-            let rest = &text[at..];
-            let link = link::prefix_length(rest.as_bytes()).and_then(|_| link::length(rest));
-            let Some(length) = link.or_else(|| emoji::length(rest)) else {
-                at += c.len_utf8();
-                continue;
-            };
-            self.push(&text[done..at], out, scratch);
-            if link.is_none() && self.config.remove_invisible {
-                emoji::push_plain(&rest[..length], out);
-            } else {
-                out.push_str(&rest[..length]);
-            }
-            at += length;
-            done = at;
+    /// Appends the link or emoji that `text` starts with, which the steps would break, or else the
+    /// normal form of the text up to one, or up to the next word. Returns the length read.
+    fn push_other(&self, text: &str, out: &mut String, scratch: &mut String) -> usize {
+        let link =
+            |text: &str| link::prefix_length(text.as_bytes()).and_then(|_| link::length(text));
+        if let Some(length) = link(text) {
+            out.push_str(&text[..length]);
+            return length;
         }
-        self.push(&text[done..], out, scratch);
+        if let Some(length) = emoji::length(text) {
+            if self.config.remove_invisible {
+                emoji::push_plain(&text[..length], out);
+            } else {
+                out.push_str(&text[..length]);
+            }
+            return length;
+        }
+        let ends = |&(at, c): &(usize, char)| {
+            let starts_word = text.as_bytes()[at - 1].is_ascii() && class(c) == Class::Arabic;
+            c == ' '
+                || starts_word
+                || link(&text[at..])
+                    .or_else(|| emoji::length(&text[at..]))
+                    .is_some()
+        };
+        let length = text
+            .char_indices()
+            .skip(1)
+            .find(ends)
+            .map_or(text.len(), |(at, _)| at);
+        self.push(&text[..length], out, scratch);
+        length
     }
 
     /// The fast path: if `text` starts with a word of everyday Arabic letters, appends its normal
@@ -147,7 +159,10 @@ impl Normalizer {
     pub(crate) fn push(&self, text: &str, out: &mut String, scratch: &mut String) {
         let start = out.len();
         self.config.fold(text, out, scratch);
-        self.shape(out, start, scratch);
+        // No step changes a lone ASCII character, and most punctuation is one.
+        if out.len() > start + 1 {
+            self.shape(out, start, scratch);
+        }
     }
 
     /// Runs the steps that work a word at a time on `out[start..]`.

@@ -36,6 +36,8 @@ pub(crate) fn length(text: &str) -> Option<usize> {
     };
     let is_part = |&&byte: &&u8| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'<' | b'>');
     let mut end = head + bytes[head..].iter().take_while(is_part).count();
+    // The digit of a keycap belongs to the emoji.
+    end -= usize::from(end > head && super::emoji::length(&text[end - 1..]).is_some());
     // Arabic after a slash is a path; anywhere else it is the next word, typed with no space.
     if matches!(bytes[end - 1], b'/' | b'=') && first_class(&text[end..]) == Class::Arabic {
         let is_end = |c: char| {

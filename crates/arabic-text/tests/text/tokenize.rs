@@ -83,6 +83,7 @@ fn links_and_mentions_go_whole_and_take_no_word_with_them() {
             ),
             ("https://ar.wikipedia.org/wiki/قهوة_عربية لذيذ", "لذيذ"),
             ("#خبرhttps://t.co/x #عاجل_http://t.co/y", "خبر عاجل"),
+            ("http://t.co/x1\u{FE0F}\u{20E3}", "1\u{20E3}"),
             ("@careردوا علينا", "ردوا علينا"),
         ],
     );
