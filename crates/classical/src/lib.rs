@@ -23,8 +23,9 @@
 //! # Ok::<(), mashair_classical::Error>(())
 //! ```
 //!
-//! The Cargo feature `dense` adds the fitting of kernel SVMs, Gaussian Bayes, nearest neighbours
-//! and single trees, through linfa and smartcore. Their saved models open without it.
+//! The Cargo feature `dense` adds the learners for dense input, and with them linfa and smartcore:
+//! kernel SVMs, L-BFGS logistic regression, Gaussian Bayes, nearest neighbours and single trees.
+//! Their saved models open without it.
 
 mod columns;
 mod dataset;

@@ -12,7 +12,7 @@ use crate::{
     Neighbours, Result, Vote, Voting,
 };
 
-/// A model taken apart for saving. docs/classical.md gives the layout, which later releases keep.
+/// A model taken apart for saving. Later releases keep its layout.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Stored {
     /// The kind of model and its few scalars.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use linfa::traits::Fit;
 use linfa_bayes::GaussianNb;
+use ndarray::Array1;
 use serde::Deserialize;
 
-use super::{failed, linfa_dataset, require_cells, reveal};
+use super::{densify, failed, require_cells, reveal};
 use crate::dataset::Training;
 use crate::{GaussianBayes, GaussianBayesSettings, Result};
 
@@ -32,9 +33,15 @@ impl GaussianBayesSettings {
         // linfa copies each class's rows, and its result passes through JSON.
         let parameters = training.feature_count as f64 * training.class_count as f64;
         require_cells(training, 16.0, 100.0 * parameters, self.memory_limit_mb)?;
+        let labels: Array1<usize> = training
+            .examples
+            .iter()
+            .map(|example| example.class)
+            .collect();
+        let data = linfa::Dataset::new(densify(&training.examples, training.feature_count), labels);
         let fitted = GaussianNb::params()
             .var_smoothing(self.smoothing)
-            .fit(&linfa_dataset(training))
+            .fit(&data)
             .map_err(failed)?;
         let classes = reveal::<Revealed>(&fitted)?.class_info;
         let by_feature = |cell: fn(&Class, usize) -> f32, absent| {

@@ -9,7 +9,7 @@ mod knn;
 mod logistic;
 mod tree;
 
-use ndarray::{Array1, Array2};
+use ndarray::Array2;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -35,15 +35,6 @@ fn densify(examples: &[Example], feature_count: usize) -> Array2<f64> {
             .for_each(|(feature, value)| record[feature] = value.into());
     }
     records
-}
-
-fn linfa_dataset(training: &Training) -> linfa::Dataset<f64, usize, ndarray::Ix1> {
-    let classes: Array1<usize> = training
-        .examples
-        .iter()
-        .map(|example| example.class)
-        .collect();
-    linfa::Dataset::new(densify(&training.examples, training.feature_count), classes)
 }
 
 /// Reads the fields that a library shows only through serde.

@@ -32,7 +32,8 @@ pub struct KernelSvmSettings {
     pub memory_limit_mb: u64,
 }
 
-/// Multinomial logistic regression by L-BFGS, fitted by linfa-logistic.
+/// Logistic regression by L-BFGS, each class against the rest with an unregularised bias,
+/// fitted by linfa-logistic.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DenseLogisticSettings {

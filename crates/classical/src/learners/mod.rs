@@ -165,7 +165,7 @@ impl Learner {
             #[cfg(feature = "dense")]
             Self::KernelSvm(settings) => settings.fit(training, progress)?,
             #[cfg(feature = "dense")]
-            Self::DenseLogistic(settings) => settings.fit(training)?,
+            Self::DenseLogistic(settings) => settings.fit(training, progress)?,
             #[cfg(feature = "dense")]
             Self::GaussianBayes(settings) => Model::GaussianBayes(settings.fit(training)?).into(),
             #[cfg(feature = "dense")]

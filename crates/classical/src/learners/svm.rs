@@ -20,7 +20,7 @@ pub struct SvmSettings {
     /// The value of a constant extra feature, whose weight is regularised like any other; 0 for
     /// no bias. Default 1.
     pub bias: f64,
-    /// Stops once the objective is provably within this fraction of its minimum. Default 0.001.
+    /// Stops once the objective is within this fraction of its minimum. Default 0.001.
     pub tolerance: f64,
     /// The most passes over the rows. Default 1,000.
     pub max_passes: usize,

@@ -11,7 +11,7 @@ const NEAR: f64 = 4.0;
 /// Rows set aside are looked at again at least this often.
 const CHECK_EVERY: usize = 10;
 /// Newton's method takes over unless the gap shrinks this many times between such looks.
-const LEAST_SHRINKAGE: f64 = 3.0;
+const LEAST_SHRINKAGE: f64 = 2.0;
 
 pub(super) struct Descent<'a> {
     problem: &'a Problem<'a>,

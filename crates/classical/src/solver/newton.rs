@@ -9,8 +9,13 @@ use crate::progress::{Progress, report};
 
 /// Conjugate gradients stop once their last step adds this little to the gain so far.
 const FORCING: f64 = 0.1;
+/// The whole diagonal is a poor preconditioner when features outnumber rows, since it spreads the
+/// many equal eigenvalues of the penalty. So, as in liblinear, the loss adds only a share of its own.
+const DIAGONAL_SHARE: f32 = 0.01;
 /// A penalty so stiff that the weight stays at zero.
 const FROZEN: f32 = 1e20;
+/// A Newton step that promises under this share of the tolerance ends the fit.
+const NEGLIGIBLE: f64 = 0.01;
 const MAX_HALVINGS: i32 = 30;
 
 /// Every vector here is a [`Table`] whose last row is the bias.
@@ -47,7 +52,7 @@ pub(super) fn finish(
         objective = newton.advance(&mut weights, &direction, objective, promised);
         // With large features, rounding in the slope keeps the gap from closing; by then a whole
         // Newton step promises next to nothing.
-        if promised <= 1e-3 * problem.tolerance * objective && newton.passes < max_passes {
+        if promised <= NEGLIGIBLE * problem.tolerance * objective && newton.passes < max_passes {
             solution.gap = promised / objective;
             break;
         }
@@ -155,7 +160,7 @@ impl<'a> Newton<'a> {
         downhill.iter().zip(&self.stiffness).map(term).sum::<f64>() / 2.0
     }
 
-    /// Minus the gradient, and the Hessian's diagonal.
+    /// Minus the gradient, and the preconditioner.
     fn slope(&mut self, weights: &Table) -> (Table, Table) {
         let (problem, width) = (self.problem, self.problem.width);
         let (mut downhill, mut diagonal) = (self.zeros(), self.zeros());
@@ -186,7 +191,7 @@ impl<'a> Newton<'a> {
             cells.zip(weights.cells().iter().zip(&self.stiffness))
         {
             *downhill -= weight * stiffness;
-            *diagonal = (*diagonal + stiffness).max(1e-20);
+            *diagonal = (DIAGONAL_SHARE * *diagonal + stiffness).max(1e-20);
         }
         self.passes += 1;
         (downhill, diagonal)
@@ -229,7 +234,7 @@ impl<'a> Newton<'a> {
         self.passes += 1;
     }
 
-    /// The Newton step, by conjugate gradients with the diagonal as preconditioner.
+    /// The Newton step, by conjugate gradients .
     fn direction(
         &mut self,
         downhill: &Table,
