@@ -7,6 +7,7 @@ use crate::error::require_model;
 use crate::models::exemplars::Exemplars;
 use crate::models::forest::{Node, Tree};
 use crate::models::kernel::KernelFunction;
+use crate::models::vote::MAX_MEMBERS;
 use crate::{
     Error, Forest, GaussianBayes, KernelSvm, Linear, Link, Metric, Model, NeighbourWeights,
     Neighbours, Result, Vote, Voting,
@@ -217,6 +218,14 @@ fn rebuild(layout: Layout, prefix: &str, arrays: &mut Vec<(String, Array)>) -> R
             feature_count,
         } => Model::Forest(Forest::new(source.trees()?, class_count, feature_count)?),
         Layout::Vote { voting, members } => {
+            // Before any is rebuilt, since each one searches the arrays.
+            let is_flat = !members
+                .iter()
+                .any(|member| matches!(member, Layout::Vote { .. }));
+            require_model(
+                is_flat && members.len() <= MAX_MEMBERS,
+                "a vote is nested or too large",
+            )?;
             let weights = source.floats("weights")?;
             let member = |(place, layout)| rebuild(layout, &format!("{prefix}{place}."), arrays);
             Model::Vote(Vote::new(
