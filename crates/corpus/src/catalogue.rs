@@ -189,7 +189,7 @@ impl Layout {
                 given.labels
             },
             label_map,
-            encoding: own.encoding.or(given.encoding),
+            encoding: given.encoding.or(own.encoding),
             format: given.format.or(own.format),
             delimiter: given.delimiter.or(own.delimiter),
             header: given.header.or(own.header),

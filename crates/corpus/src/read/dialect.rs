@@ -157,8 +157,14 @@ impl Dialect {
             .checked_div(data().count())
             .unwrap_or(10);
         // Prose has commas too, but not the same few values after them.
-        let has_structure =
-            || has_header || Profile::of(even(), width).iter().any(Profile::is_regular);
+        let has_structure = || {
+            let profiles = Profile::of(even(), width);
+            let has_values = profiles
+                .iter()
+                .any(|profile| profile.mostly(profile.numbers + profile.polarities));
+            let has_pattern = has_header || profiles.iter().any(Profile::is_regular);
+            has_values || (has_pattern && (is_declared || (tenths >= 9 && data().count() >= 10)))
+        };
         let is_table = match self.splitter.delimiter {
             _ if width < 2 => false,
             _ if is_named => is_declared || tenths >= 5,

@@ -64,7 +64,7 @@ impl Sheet {
             .filter(|other| *other != name)
             .collect();
         let sheet_note =
-            (options.sheet.is_none() && !others.is_empty()).then(|| Note::Sheet(name, others));
+            (options.sheet.is_none() && !others.is_empty()).then_some(Note::Sheet(name, others));
         let notes = sheet_note
             .into_iter()
             .chain(start.notes(&sample, options))

@@ -86,7 +86,7 @@ impl RowWriter {
         inputs: &[PathBuf],
     ) -> Result<Self> {
         let path = destination.as_ref();
-        let to_stdout = path == Path::new("-");
+        let to_stdout = path == Path::new("-") || path == Path::new("/dev/stdout");
         let place = if to_stdout {
             Place::named("standard output")
         } else {

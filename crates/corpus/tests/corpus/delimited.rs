@@ -107,6 +107,13 @@ fn plain_lines_stay_whole() {
         rows(&table("a.csv", "text\nحلو, بس غالي\n\"سيئ, جدا\"\n")),
         [["حلو, بس غالي"], ["سيئ, جدا"]]
     );
+    for prose in ["حلو, شكرا\nسريع, شكرا\n", "good, thanks\nحلو, بس غالي\n"]
+    {
+        assert_eq!(
+            rows(&table("a.txt", prose)).concat(),
+            prose.lines().collect::<Vec<_>>()
+        );
+    }
     assert_eq!(table("a.csv", "حلو\nغالي\nسريع\nتعليق\nبارد\n").len(), 5);
 }
 
