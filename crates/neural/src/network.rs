@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::kernel::Matrix;
 use crate::layers::embedding::Lookup;
+use crate::layers::winograd::KernelCache;
 use crate::layers::{Mode, Pass};
 use crate::plan::Plan;
 use crate::{Error, NetworkConfig, Result, Sequences};
@@ -25,9 +26,21 @@ pub struct Network {
     pub(crate) plan: Plan,
     pub(crate) table: Vec<f32>,
     pub(crate) weights: Matrix,
+    /// One for each layer. Only [`logits`](Self::logits) fills them, after training has ended.
+    caches: Vec<KernelCache>,
 }
 
 impl Network {
+    pub(crate) fn new(plan: Plan, table: Vec<f32>, weights: Matrix) -> Self {
+        let caches = vec![KernelCache::default(); plan.layers.len()];
+        Self {
+            plan,
+            table,
+            weights,
+            caches,
+        }
+    }
+
     /// Rebuilds a network from what [`weights`](Self::weights) gave, in any order.
     ///
     /// # Errors
@@ -58,11 +71,7 @@ impl Network {
         for (entry, values) in plan.entries.iter().zip(parts) {
             entry.slot.of_mut(&mut weights).copy_from_slice(&values);
         }
-        Ok(Self {
-            plan,
-            table,
-            weights,
-        })
+        Ok(Self::new(plan, table, weights))
     }
 
     /// A copy of every weight, the embedding first.
@@ -103,7 +112,7 @@ impl Network {
     pub fn logits(&self, sequences: &Sequences) -> Result<Vec<f32>> {
         sequences.check(self.plan.embedding_rows)?;
         let texts: Vec<usize> = (0..sequences.len()).collect();
-        let logits = self.logits_of(sequences, &texts);
+        let logits = self.logits_of(sequences, &texts, &self.caches);
         match logits.iter().position(|logit| !logit.is_finite()) {
             Some(index) => Err(Error::Overflow {
                 text: index / self.plan.class_count,
@@ -112,7 +121,12 @@ impl Network {
         }
     }
 
-    pub(crate) fn logits_of(&self, sequences: &Sequences, texts: &[usize]) -> Vec<f32> {
+    pub(crate) fn logits_of(
+        &self,
+        sequences: &Sequences,
+        texts: &[usize],
+        caches: &[KernelCache],
+    ) -> Vec<f32> {
         let Plan {
             config,
             layers,
@@ -131,7 +145,7 @@ impl Network {
         }
         let score = |batch: &[usize]| {
             let lookup = Lookup::new(config, sequences, batch, Mode::Predict);
-            Pass::new(&self.weights, Mode::Predict).forward(layers, &lookup, &self.table)
+            Pass::predicting(&self.weights, caches).forward(layers, &lookup, &self.table)
         };
         batches
             .into_par_iter()

@@ -5,7 +5,7 @@ use crate::layers::convolution::Convolution;
 use crate::layers::dropout::Dropout;
 use crate::layers::normalisation::Normalisation;
 use crate::layers::recurrent::{Direction, Recurrent};
-use crate::layers::{Cell, Layer};
+use crate::layers::{Cell, Layer, winograd};
 use crate::{Architecture, Error, NetworkConfig, Pooling, Result};
 
 /// The most numbers in the weights, or in one batch's activations: 4 GiB of them.
@@ -176,7 +176,13 @@ impl Plan {
 
     fn convolve(&mut self, name: &str, width: usize, filters: usize, relu: bool) {
         let convolution = self.convolution(name, width, filters, relu);
-        self.layers.push(Layer::Convolution(convolution));
+        // The first layer saves more by multiplying each distinct word once.
+        let tiled = !self.layers.is_empty() && winograd::suits(&convolution, self.channels);
+        self.layers.push(if tiled {
+            Layer::TiledConvolution(convolution)
+        } else {
+            Layer::Convolution(convolution)
+        });
         (self.length, self.channels) = (self.length + 1 - width, filters);
     }
 

@@ -29,7 +29,9 @@ pub(super) fn logits(
     for layer in layers {
         let (texts, length, channels) = batch.dims3()?;
         batch = match layer {
-            Layer::Convolution(convolution) => convolve(&batch, convolution, weights)?,
+            Layer::Convolution(convolution) | Layer::TiledConvolution(convolution) => {
+                convolve(&batch, convolution, weights)?
+            }
             Layer::Peaks(convolutions) => {
                 let peaks = convolutions.iter().map(|convolution| {
                     let windows = convolve(&batch, convolution, weights)?;

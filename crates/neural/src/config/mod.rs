@@ -42,6 +42,11 @@ pub struct NetworkConfig {
 impl NetworkConfig {
     /// The defaults that go with an architecture.
     pub fn new(architecture: Architecture) -> Self {
+        let mut training = Training::default();
+        if let Architecture::Scm(_) = architecture {
+            // SCM starts slowly, and its validation loss turns up well before its accuracy peaks.
+            (training.monitor, training.patience) = (Monitor::Accuracy, 5);
+        }
         Self {
             embedding_size: match architecture {
                 Architecture::Cnn(_) => 256,
@@ -50,7 +55,7 @@ impl NetworkConfig {
             length: 50,
             embedding_dropout: 0.0,
             architecture,
-            training: Training::default(),
+            training,
         }
     }
 
@@ -109,7 +114,8 @@ struct Partial {
     length: Option<usize>,
     embedding_dropout: Option<f64>,
     architecture: Option<Architecture>,
-    training: Option<Training>,
+    #[serde(default)]
+    training: training::Partial,
 }
 
 impl From<Partial> for NetworkConfig {
@@ -120,7 +126,7 @@ impl From<Partial> for NetworkConfig {
             length: given.length.unwrap_or(base.length),
             embedding_dropout: given.embedding_dropout.unwrap_or(base.embedding_dropout),
             architecture: base.architecture,
-            training: given.training.unwrap_or(base.training),
+            training: given.training.over(base.training),
         }
     }
 }

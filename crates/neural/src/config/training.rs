@@ -43,6 +43,35 @@ impl Default for Training {
     }
 }
 
+/// The keys that a table gives. The rest depend on the architecture.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Partial {
+    batch_size: Option<usize>,
+    epochs: Option<usize>,
+    max_epochs: Option<usize>,
+    patience: Option<usize>,
+    validation_share: Option<f64>,
+    monitor: Option<Monitor>,
+    class_weights: Option<ClassWeights>,
+    optimizer: Option<Adam>,
+}
+
+impl Partial {
+    pub fn over(self, base: Training) -> Training {
+        Training {
+            batch_size: self.batch_size.unwrap_or(base.batch_size),
+            epochs: self.epochs.or(base.epochs),
+            max_epochs: self.max_epochs.unwrap_or(base.max_epochs),
+            patience: self.patience.unwrap_or(base.patience),
+            validation_share: self.validation_share.unwrap_or(base.validation_share),
+            monitor: self.monitor.unwrap_or(base.monitor),
+            class_weights: self.class_weights.unwrap_or(base.class_weights),
+            optimizer: self.optimizer.unwrap_or(base.optimizer),
+        }
+    }
+}
+
 /// The validation figure that chooses the epoch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -3,10 +3,9 @@
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
-use super::{View, for_row_blocks, vector};
+use super::vector::{self, LANES};
+use super::{View, for_row_blocks};
 
-/// The numbers in a cache line.
-const LINE: usize = 16;
 /// The numbers that a thread keeps for reuse: 64 MiB.
 const MOST_SPARE: usize = 16 << 20;
 /// The allocator reuses smaller buffers itself.
@@ -30,14 +29,14 @@ pub(crate) struct Matrix {
 impl Matrix {
     /// A matrix of leftover values, for a caller that overwrites them all.
     pub fn scratch(rows: usize, columns: usize) -> Self {
-        let needed = rows * columns + LINE;
+        let needed = rows * columns + LANES;
         let buffer = if needed < LEAST_SPARE {
             vec![0.0; needed]
         } else {
             // The headroom lets the next batch, which is a little different, fit too.
             take_spare(needed).unwrap_or_else(|| vec![0.0; needed + needed / 4])
         };
-        let offset = buffer.as_ptr().align_offset(LINE * size_of::<f32>()) % LINE;
+        let offset = buffer.as_ptr().align_offset(LANES * size_of::<f32>()) % LANES;
         Self {
             buffer,
             offset,
@@ -66,8 +65,7 @@ impl Matrix {
 
     /// Adds every row to `sums`.
     pub fn add_rows_to(&self, sums: &mut [f32]) {
-        self.chunks_exact(self.columns)
-            .for_each(|row| vector::add(sums, row));
+        vector::add_combination(sums, self.chunks_exact(self.columns).map(|row| (1.0, row)));
     }
 
     /// A matrix of zeros to which `add(item, row)` has added each item at the row it targets.

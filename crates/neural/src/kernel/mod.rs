@@ -5,11 +5,13 @@
 
 mod matrix;
 mod product;
+mod transpose;
 pub(crate) mod vector;
 
 pub(crate) use matrix::Matrix;
 pub(crate) use product::{View, add_product, product};
 use rayon::prelude::*;
+pub(crate) use transpose::{transpose, transposed};
 
 /// The numbers that a thread must touch to be worth waking.
 const WORTH_A_THREAD: usize = 48 * 1024;

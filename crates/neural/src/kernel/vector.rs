@@ -1,5 +1,8 @@
 //! Loops that the compiler vectorises for the instructions found at run time.
 
+/// The numbers in the widest vector, and in a cache line.
+pub(crate) const LANES: usize = 16;
+
 /// Runs `work` compiled for the widest vectors that this processor has. Mark the closure
 /// `#[inline(always)]`: only code inlined here gets them.
 #[inline(always)]
@@ -26,6 +29,64 @@ pub(crate) fn add(out: &mut [f32], other: &[f32]) {
 
 pub(crate) fn add_scaled(out: &mut [f32], other: &[f32], scale: f32) {
     update(out, other, move |out, other| out + scale * other);
+}
+
+/// `out = Σ multiple × row`.
+#[inline]
+pub(crate) fn combine<'a>(out: &mut [f32], terms: impl Iterator<Item = (f32, &'a [f32])>) {
+    accumulate(out, terms, false);
+}
+
+/// `out += Σ multiple × row`.
+#[inline]
+pub(crate) fn add_combination<'a>(out: &mut [f32], terms: impl Iterator<Item = (f32, &'a [f32])>) {
+    accumulate(out, terms, true);
+}
+
+/// Takes the terms a few at a time, and holds their sum in registers.
+#[inline]
+fn accumulate<'a>(out: &mut [f32], terms: impl Iterator<Item = (f32, &'a [f32])>, mut keep: bool) {
+    let mut few = [(0.0, &[][..]); 6];
+    let mut count = 0;
+    for term in terms.filter(|term| term.0 != 0.0) {
+        if count == few.len() {
+            accumulate_few(out, &few, keep);
+            (count, keep) = (0, true);
+        }
+        few[count] = term;
+        count += 1;
+    }
+    accumulate_few(out, &few[..count], keep);
+}
+
+fn accumulate_few(out: &mut [f32], terms: &[(f32, &[f32])], keep: bool) {
+    #[inline(always)]
+    fn blocks<const N: usize>(
+        out: &mut [f32],
+        mut start: usize,
+        terms: &[(f32, &[f32])],
+        keep: bool,
+    ) -> usize {
+        for block in out[start..].as_chunks_mut::<N>().0 {
+            let mut sums = if keep { *block } else { [0.0; N] };
+            for (multiple, row) in terms {
+                for (sum, value) in sums.iter_mut().zip(&row[start..start + N]) {
+                    *sum += multiple * value;
+                }
+            }
+            *block = sums;
+            start += N;
+        }
+        start
+    }
+    vectorised(
+        #[inline(always)]
+        move || {
+            let done = blocks::<{ 4 * LANES }>(out, 0, terms, keep);
+            let done = blocks::<LANES>(out, done, terms, keep);
+            blocks::<1>(out, done, terms, keep);
+        },
+    );
 }
 
 /// Unlike `max`, this lets NaN through, so that divergence is noticed.

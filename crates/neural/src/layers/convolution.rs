@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::Pass;
 use super::packed::Packed;
-use crate::kernel::{Matrix, View, for_rows, product, vector};
+use crate::kernel::{Matrix, View, for_rows, product, transposed, vector};
 use crate::plan::Slot;
 
 #[derive(Debug, Clone)]
@@ -26,16 +26,11 @@ impl Convolution {
         let (width, filters, weights) = (self.width, self.filters, pass.weights);
         let (layout, taps) = input.layout.windows(width, 1);
         let terms = project(&input.values, self.kernel.of(weights));
-        let bias = self.bias.of(weights);
 
         let mut output = Matrix::scratch(taps.len() / width, filters);
         for_rows(&mut output, filters, taps.len() * filters, |window, out| {
             self.sum_window(&terms, &taps[window * width..][..width], out);
-            if self.relu {
-                vector::update(out, bias, |sum, bias| vector::relu(sum + bias));
-            } else {
-                vector::add(out, bias);
-            }
+            self.activate(out, weights);
         });
 
         let output = Packed::new(output, layout);
@@ -57,9 +52,24 @@ impl Convolution {
     }
 
     pub fn sum_window(&self, terms: &Matrix, taps: &[u32], out: &mut [f32]) {
-        let term = |place: usize| &terms.row(taps[place] as usize)[place * self.filters..];
-        out.copy_from_slice(&term(0)[..self.filters]);
-        (1..self.width).for_each(|place| vector::add(out, term(place)));
+        let term = |place: usize| {
+            (
+                1.0,
+                &terms.row(taps[place] as usize)[place * self.filters..],
+            )
+        };
+        vector::combine(out, (0..self.width).map(term));
+    }
+
+    /// Adds the bias to a window's sums, and applies any ReLU.
+    pub fn activate(&self, sums: &mut [f32], weights: &[f32]) {
+        if self.relu {
+            vector::update(sums, self.bias.of(weights), |sum, bias| {
+                vector::relu(sum + bias)
+            });
+        } else {
+            vector::add(sums, self.bias.of(weights));
+        }
     }
 }
 
@@ -84,9 +94,9 @@ pub(super) fn unproject(
         input.view().transposed(),
         of_output.view(),
     );
-    let kernel = View::new(kernel.of(weights), of_output.columns);
+    let kernel = transposed(kernel.of(weights), of_output.columns, input.columns);
     let mut of_input = Matrix::scratch(input.rows, input.columns);
-    product(&mut of_input, of_output.view(), kernel.transposed());
+    product(&mut of_input, of_output.view(), kernel.view());
     of_input
 }
 

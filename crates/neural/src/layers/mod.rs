@@ -8,6 +8,7 @@ pub(crate) mod packed;
 pub(crate) mod peaks;
 pub(crate) mod pool;
 pub(crate) mod recurrent;
+pub(crate) mod winograd;
 
 mod cell;
 
@@ -18,6 +19,7 @@ use embedding::Lookup;
 use normalisation::{Moments, Normalisation};
 use packed::Packed;
 use recurrent::Recurrent;
+use winograd::KernelCache;
 
 use crate::Pooling;
 use crate::kernel::Matrix;
@@ -38,6 +40,8 @@ pub enum Mode {
 pub(crate) enum Layer {
     /// With a width of 1, a dense layer at each position.
     Convolution(Convolution),
+    /// The same function, by [`winograd`].
+    TiledConvolution(Convolution),
     /// Convolutions side by side, and each filter's maximum over the text.
     Peaks(Vec<Convolution>),
     Pool(Pooling, usize),
@@ -54,6 +58,8 @@ type Backward<'a> = Box<dyn FnOnce(Matrix, &mut [f32]) -> Matrix + 'a>;
 /// One batch's way through the layers, and back.
 pub(crate) struct Pass<'a> {
     weights: &'a [f32],
+    /// One for each layer, or none while the weights are changing.
+    caches: &'a [KernelCache],
     mode: Mode,
     tape: Option<Vec<Backward<'a>>>,
     /// What batch normalisation saw, in training.
@@ -66,8 +72,16 @@ impl<'a> Pass<'a> {
         Self {
             weights,
             mode,
+            caches: &[],
             tape: None,
             moments: None,
+        }
+    }
+
+    pub fn predicting(weights: &'a [f32], caches: &'a [KernelCache]) -> Self {
+        Self {
+            caches,
+            ..Self::new(weights, Mode::Predict)
         }
     }
 
@@ -91,9 +105,12 @@ impl<'a> Pass<'a> {
     /// The logits, texts × classes.
     pub fn forward(&mut self, layers: &'a [Layer], lookup: &Lookup, table: &[f32]) -> Vec<f32> {
         let mut batch = lookup.embed(table);
-        for layer in layers {
+        for (index, layer) in layers.iter().enumerate() {
             batch = match layer {
                 Layer::Convolution(convolution) => convolution.forward(batch, self),
+                Layer::TiledConvolution(convolution) => {
+                    winograd::forward(convolution, self.caches.get(index), batch, self)
+                }
                 Layer::Peaks(convolutions) => peaks::forward(convolutions, batch, self),
                 Layer::Pool(pooling, window) => pool::forward(*pooling, *window, batch, self),
                 Layer::Dropout(dropout) => dropout.forward(batch, self),

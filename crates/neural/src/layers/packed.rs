@@ -48,16 +48,25 @@ impl Layout {
         self.text(text).get(position).copied().unwrap_or(PADDING)
     }
 
-    /// The layout of the windows that start inside a text, and their taps: the `width` input rows
-    /// under each output row. Every other window is all padding, and shares the padding row.
-    pub fn windows(&self, width: usize, stride: usize) -> (Self, Vec<u32>) {
+    /// The layout of the windows that start inside a text. Every other window is all padding, and
+    /// shares the padding row.
+    pub fn after_windows(&self, width: usize, stride: usize) -> Self {
         let length = (self.length - width) / stride + 1;
         let size = |text| self.text(text).len().div_ceil(stride).min(length);
-        let layout = Self::in_order(length, (0..self.texts()).map(size));
-        let mut taps = vec![PADDING; width];
+        Self::in_order(length, (0..self.texts()).map(size))
+    }
+
+    /// That layout, and its taps: the `width` input rows under each output row.
+    pub fn windows(&self, width: usize, stride: usize) -> (Self, Vec<u32>) {
+        let layout = self.after_windows(width, stride);
+        let mut taps = Vec::with_capacity((1 + layout.rows.len()) * width);
+        taps.resize(width, PADDING);
         for text in 0..self.texts() {
-            for start in (0..size(text)).map(|window| window * stride) {
-                taps.extend((start..start + width).map(|position| self.row(text, position)));
+            let rows = self.text(text);
+            for start in (0..layout.text(text).len()).map(|window| window * stride) {
+                taps.extend(
+                    (start..start + width).map(|at| rows.get(at).copied().unwrap_or(PADDING)),
+                );
             }
         }
         (layout, taps)

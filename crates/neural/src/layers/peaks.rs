@@ -11,8 +11,8 @@ use super::Pass;
 use super::convolution::{Convolution, project, undo_relu};
 use super::packed::{Layout, PADDING, Packed};
 use super::pool::keep_extreme;
-use crate::kernel::vector::{self, vectorised};
-use crate::kernel::{Matrix, for_row_blocks};
+use crate::kernel::vector::vectorised;
+use crate::kernel::{Matrix, for_row_blocks, transpose};
 
 /// The input channels that the backward step holds in registers.
 const CHANNELS: usize = 64;
@@ -39,9 +39,7 @@ pub(super) fn forward<'a>(
         for text in 0..texts {
             let out = &mut output.row_mut(1 + text)[index * filters..][..filters];
             out.copy_from_slice(&peaks.found.row(text)[..filters]);
-            vector::update(out, convolution.bias.of(weights), |peak, bias| {
-                vector::relu(peak + bias)
-            });
+            convolution.activate(out, weights);
         }
         all_peaks.push(peaks);
     }
@@ -175,19 +173,18 @@ impl Block {
         let (width, filters) = (convolution.width, convolution.filters);
         let inputs = self.input.as_chunks::<CHANNELS>().0;
         let of_inputs = self.of_input.as_chunks_mut::<CHANNELS>().0;
+        let (stride, channels) = (width * filters, kernel.len() / (width * filters));
         let mut tile = [[0.0; CHANNELS]; FILTERS];
         for place in 0..width {
             for first in (0..filters).step_by(FILTERS) {
                 let (start, count) = (place * filters + first, FILTERS.min(filters - first));
-                for (channel, row) in kernel
-                    .chunks_exact(width * filters)
-                    .enumerate()
-                    .take(CHANNELS)
-                {
-                    for (column, &weight) in tile.iter_mut().zip(&row[start..][..count]) {
-                        column[channel] = weight;
-                    }
-                }
+                transpose(
+                    &kernel[start..],
+                    stride,
+                    [channels, count],
+                    tile.as_flattened_mut(),
+                    CHANNELS,
+                );
                 for (filter, column) in tile.iter_mut().enumerate().take(count) {
                     let uses = winners
                         .of(first + filter)
@@ -197,12 +194,13 @@ impl Block {
                         });
                     *column = spread(*column, uses, inputs, of_inputs);
                 }
-                let rows = of_kernel.chunks_exact_mut(width * filters);
-                for (channel, row) in rows.enumerate().take(CHANNELS) {
-                    for (column, weight) in tile.iter().zip(&mut row[start..][..count]) {
-                        *weight = column[channel];
-                    }
-                }
+                transpose(
+                    tile.as_flattened(),
+                    CHANNELS,
+                    [count, channels],
+                    &mut of_kernel[start..],
+                    stride,
+                );
             }
         }
     }

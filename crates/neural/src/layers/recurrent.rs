@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::convolution::{project, unproject};
 use super::packed::{Layout, Packed};
 use super::{Cell, Pass};
-use crate::kernel::{Matrix, View, add_product, product, vector};
+use crate::kernel::{Matrix, View, add_product, product, transposed, vector};
 use crate::plan::Slot;
 
 /// The texts that one thread takes through all their steps.
@@ -91,7 +91,9 @@ impl Recurrent {
             let mut of_input = Matrix::zeros(input.rows, input.columns);
             for (index, (direction, mut runs)) in self.directions.iter().zip(all_runs).enumerate() {
                 let columns = self.cell.gates() * units;
-                let turned = turn(direction.recurrent.of(weights), columns);
+                // gemm reads rows of whole vectors in place, and would copy others at every step.
+                let width = units.next_multiple_of(vector::LANES);
+                let turned = transposed(direction.recurrent.of(weights), columns, width);
                 runs.par_iter_mut()
                     .for_each(|run| self.unrun(run, &turned, &gradient, index * units));
 
@@ -175,8 +177,11 @@ impl Recurrent {
                 product(gates, View::new(&run.state[..size], units), recurrent);
             }
             for (rank, gates) in gates.chunks_exact_mut(columns).enumerate() {
-                vector::add(gates, terms.row(run.sources[rows.start + rank] as usize));
-                vector::add(gates, direction.bias.of(weights));
+                let input = terms.row(run.sources[rows.start + rank] as usize);
+                vector::add_combination(
+                    gates,
+                    [(1.0, input), (1.0, direction.bias.of(weights))].into_iter(),
+                );
                 self.cell
                     .forward(gates, run.memory.row_mut(rank), run.state.row_mut(rank));
             }
@@ -218,20 +223,4 @@ impl Recurrent {
             }
         }
     }
-}
-
-/// The transpose, with rows filled out to whole vectors. gemm reads that form in place, and would
-/// copy any other at every step.
-fn turn(matrix: &[f32], columns: usize) -> Matrix {
-    const VECTOR: usize = 16;
-    let mut turned = Matrix::zeros(columns, (matrix.len() / columns).next_multiple_of(VECTOR));
-    for (block, rows) in matrix.chunks(VECTOR * columns).enumerate() {
-        for column in 0..columns {
-            let out = &mut turned.row_mut(column)[block * VECTOR..];
-            for (out, &value) in out.iter_mut().zip(rows[column..].iter().step_by(columns)) {
-                *out = value;
-            }
-        }
-    }
-    turned
 }

@@ -175,6 +175,7 @@ impl<'a> Trainer<'a> {
                 plan,
                 table,
                 weights,
+                ..
             } = &self.network;
             let lookup = Lookup::new(&plan.config, self.set.sequences, batch, mode);
             let mut pass = Pass::recording(weights, mode);
@@ -201,6 +202,7 @@ impl<'a> Trainer<'a> {
             plan,
             table,
             weights,
+            ..
         } = &mut self.network;
         for layer in &plan.layers {
             let Layer::Normalisation(normalisation) = layer else {
@@ -234,7 +236,9 @@ impl<'a> Trainer<'a> {
         if self.validation.is_empty() {
             return None;
         }
-        let mut logits = self.network.logits_of(self.set.sequences, &self.validation);
+        let mut logits = self
+            .network
+            .logits_of(self.set.sequences, &self.validation, &[]);
         let mut tally = Tally::default();
         tally.add(
             &mut logits,

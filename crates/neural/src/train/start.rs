@@ -42,11 +42,7 @@ impl Network {
                 uniform(values, EMBEDDING_RANGE, random);
             }
         }
-        Self {
-            plan,
-            table,
-            weights,
-        }
+        Self::new(plan, table, weights)
     }
 }
 

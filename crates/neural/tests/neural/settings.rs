@@ -35,6 +35,10 @@ fn a_partial_table_changes_only_its_keys() {
         architecture = { kind = 'lstm', bidirectional = true }
         training = { class_weights.given = [1, 2.5], optimizer.learning_rate = 0.01 }";
     assert_eq!(config(text), expected);
+
+    let mut expected = NetworkConfig::scm();
+    expected.training.epochs = Some(2);
+    assert_eq!(config("training.epochs = 2"), expected);
 }
 
 #[test]
