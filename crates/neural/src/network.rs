@@ -131,12 +131,14 @@ impl Network {
             config,
             layers,
             numbers_per_position,
+            numbers_per_text,
             ..
         } = &self.plan;
         let mut batches = Vec::new();
         let (mut start, mut numbers) = (0, 0);
         for (index, &text) in texts.iter().enumerate() {
-            numbers += sequences.text(text, config.length).len() * numbers_per_position;
+            numbers +=
+                sequences.text(text, config.length).len() * numbers_per_position + numbers_per_text;
             let end = index + 1;
             if numbers >= BATCH_NUMBERS || end - start == BATCH_TEXTS || end == texts.len() {
                 batches.push(&texts[start..end]);

@@ -67,6 +67,8 @@ pub(crate) struct Plan {
     pub weight_count: usize,
     /// About how many numbers the layers hold for each position of a text.
     pub numbers_per_position: usize,
+    /// And how many more for each text, however short.
+    pub numbers_per_text: usize,
     /// The shape of a text after the layers so far.
     length: usize,
     channels: usize,
@@ -84,10 +86,12 @@ impl Plan {
             entries: Vec::new(),
             weight_count: 0,
             numbers_per_position: config.embedding_size,
+            numbers_per_text: 0,
             length: config.length,
             channels: config.embedding_size,
         };
         plan.stack(&config.architecture);
+        plan.numbers_per_text = plan.channels + 3 * class_count;
         plan.convolve("output", 1, class_count, false);
 
         let table = (embedding_rows as u64).saturating_mul(config.embedding_size as u64);

@@ -65,7 +65,12 @@ impl Matrix {
 
     /// Adds every row to `sums`.
     pub fn add_rows_to(&self, sums: &mut [f32]) {
-        vector::add_combination(sums, self.chunks_exact(self.columns).map(|row| (1.0, row)));
+        for_row_blocks(sums, 1, self.len(), |first, sums| {
+            vector::add_combination(
+                sums,
+                (0..self.rows).map(|row| (1.0, &self.row(row)[first..])),
+            );
+        });
     }
 
     /// A matrix of zeros to which `add(item, row)` has added each item at the row it targets.

@@ -28,7 +28,7 @@ use crate::{Error, Network, NetworkConfig, Result};
 /// On a small set an epoch is a step or two, and patience would run out before learning begins.
 const LEAST_STEPS: u64 = 100;
 /// The texts that batch normalisation's statistics are measured on.
-const STATISTICS_TEXTS: usize = 512;
+const STATISTICS_TEXTS: usize = 256;
 
 type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
 

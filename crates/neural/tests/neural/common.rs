@@ -35,6 +35,8 @@ pub fn small_configs() -> Vec<NetworkConfig> {
         format!("{scm}, filters = [6], kernel_size = 4, pooling = 'max', pool_size = 3"),
         format!("{scm}, filters = [6], kernel_size = 2, pooling = 'min', pool_size = 4"),
         format!("{scm}, filters = [6], kernel_size = 1, pooling = 'average', pool_size = 11"),
+        // Wide enough for Winograd's tiles.
+        format!("{scm}, filters = [64, 67]"),
         "kind = 'cnn', kernel_sizes = [1, 4, 11], filters = 7".into(),
         "kind = 'lstm', units = 5".into(),
         "kind = 'lstm', units = 3, bidirectional = true, dropout = 0.0".into(),
