@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, Throughput};
 use mashair_neural::candle_core::{DType, Device, Module, Tensor, Var};
 use mashair_neural::{
     Architecture, CandleNetwork, Mode, Network, NetworkConfig, Pool, Pooling, Scm, Sequences,
@@ -82,13 +82,14 @@ fn inside_scm(c: &mut Criterion) {
     });
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
+fn main() {
+    let mut criterion = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(50))
         .measurement_time(Duration::from_millis(300))
-        .nresamples(5000);
-    targets = alone, inside_scm
+        .nresamples(5000)
+        .configure_from_args();
+    alone(&mut criterion);
+    inside_scm(&mut criterion);
+    criterion.final_summary();
 }
-criterion_main!(benches);

@@ -32,6 +32,14 @@ impl Slot {
         self.of_mut(all)
     }
 
+    /// This slot, `last`, and any between them.
+    pub fn through(self, last: Self) -> Self {
+        Self {
+            start: self.start,
+            len: last.start + last.len - self.start,
+        }
+    }
+
     pub fn of_tensor(self, all: &candle_core::Tensor) -> candle_core::Result<candle_core::Tensor> {
         all.narrow(0, self.start, self.len)
     }

@@ -130,7 +130,7 @@ fn multiply(out: &mut [f32], left: View, right: View, keep: bool) {
     let tiles = columns / TILE;
     if threads == 1 {
         block(0, rows, 0, columns);
-    } else if tiles >= 2 * threads || (tiles >= threads && tiles % threads == 0) {
+    } else if tiles >= 2 * threads || (tiles >= threads && tiles.is_multiple_of(threads)) {
         // Split by columns, no two threads repack the same part of `right`.
         let edge = |part: usize| {
             if part == threads {

@@ -82,7 +82,7 @@ pub(super) fn project(input: &Matrix, kernel: &[f32]) -> Matrix {
 }
 
 /// The backward step of [`project`]: writes the kernel's gradient and gives the input's.
-pub(super) fn unproject(
+fn unproject(
     input: &Matrix,
     of_output: &Matrix,
     kernel: Slot,

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::convolution::{project, unproject};
+use super::convolution::project;
 use super::packed::{Layout, Packed};
 use super::{Cell, Pass};
 use crate::kernel::{Matrix, View, add_product, product, transposed, vector};
@@ -25,6 +25,7 @@ pub(crate) struct Recurrent {
     pub directions: Vec<Direction>,
 }
 
+/// Its three weights lie side by side in this order, and so also form one matrix.
 #[derive(Debug, Clone)]
 pub(crate) struct Direction {
     /// Inputs × (gates × units).
@@ -50,6 +51,22 @@ struct Run {
     /// The state and the memory after each text's last step.
     state: Matrix,
     memory: Matrix,
+}
+
+impl Run {
+    /// What each row multiplied the weights by: its input, its state, and 1 for the bias.
+    fn factors(&self, input: &Matrix) -> Matrix {
+        let mut factors =
+            Matrix::scratch(self.sources.len(), input.columns + self.states.columns + 1);
+        for (row, &source) in self.sources.iter().enumerate() {
+            let (read, rest) = factors.row_mut(row).split_at_mut(input.columns);
+            let (state, one) = rest.split_at_mut(self.states.columns);
+            read.copy_from_slice(input.row(source as usize));
+            state.copy_from_slice(self.states.row(row));
+            one.fill(1.0);
+        }
+        factors
+    }
 }
 
 impl Recurrent {
@@ -93,32 +110,25 @@ impl Recurrent {
                 let columns = self.cell.gates() * units;
                 // gemm reads rows of whole vectors in place, and would copy others at every step.
                 let width = units.next_multiple_of(vector::LANES);
-                let turned = transposed(direction.recurrent.of(weights), columns, width);
-                runs.par_iter_mut()
-                    .for_each(|run| self.unrun(run, &turned, &gradient, index * units));
-
-                let of_recurrent = direction.recurrent.zeroed(of_weights);
-                for run in &runs {
-                    // The first step starts from zeros, which add nothing.
-                    let first = run.steps.first().map_or(0, |step| step.end);
-                    let states = View::new(&run.states[first * units..], units);
-                    add_product(
-                        of_recurrent,
-                        states.transposed(),
-                        View::new(&run.gates[first * columns..], columns),
-                    );
-                }
-                let sources: Vec<u32> = runs.iter().flat_map(|run| &run.sources).copied().collect();
-                let of_sums: Vec<&[f32]> = runs
-                    .iter()
-                    .flat_map(|run| run.gates.chunks_exact(columns))
+                let recurrent = transposed(direction.recurrent.of(weights), columns, width);
+                let kernel = transposed(direction.kernel.of(weights), columns, input.columns);
+                let input = &*input;
+                let results: Vec<(Matrix, Matrix)> = runs
+                    .par_iter_mut()
+                    .map(|run| {
+                        self.unrun(run, &recurrent, &gradient, index * units);
+                        let mut of_sources = Matrix::scratch(run.sources.len(), input.columns);
+                        product(&mut of_sources, run.gates.view(), kernel.view());
+                        (run.factors(input), of_sources)
+                    })
                     .collect();
-                let of_terms = Matrix::scatter(input.rows, columns, &sources, |row, sum| {
-                    vector::add(sum, of_sums[row])
-                });
-                of_terms.add_rows_to(direction.bias.zeroed(of_weights));
-                let part = unproject(&input, &of_terms, direction.kernel, weights, of_weights);
-                vector::add(&mut of_input, &part);
+                let of_all = direction.kernel.through(direction.bias).zeroed(of_weights);
+                for (run, (factors, of_sources)) in runs.iter().zip(&results) {
+                    add_product(of_all, factors.view().transposed(), run.gates.view());
+                    for (row, &source) in run.sources.iter().enumerate() {
+                        vector::add(of_input.row_mut(source as usize), of_sources.row(row));
+                    }
+                }
             }
             of_input
         });
