@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::convolution::{project, unproject};
+use super::convolution::project;
 use super::packed::{Layout, Packed};
 use super::{Cell, Pass};
-use crate::kernel::{Matrix, View, add_product, product, vector};
+use crate::kernel::{Matrix, View, add_product, product, transposed, vector};
 use crate::plan::Slot;
 
 /// The texts that one thread takes through all their steps.
@@ -25,6 +25,7 @@ pub(crate) struct Recurrent {
     pub directions: Vec<Direction>,
 }
 
+/// Its three weights lie side by side in this order, and so also form one matrix.
 #[derive(Debug, Clone)]
 pub(crate) struct Direction {
     /// Inputs × (gates × units).
@@ -50,6 +51,22 @@ struct Run {
     /// The state and the memory after each text's last step.
     state: Matrix,
     memory: Matrix,
+}
+
+impl Run {
+    /// What each row multiplied the weights by: its input, its state, and 1 for the bias.
+    fn factors(&self, input: &Matrix) -> Matrix {
+        let mut factors =
+            Matrix::scratch(self.sources.len(), input.columns + self.states.columns + 1);
+        for (row, &source) in self.sources.iter().enumerate() {
+            let (read, rest) = factors.row_mut(row).split_at_mut(input.columns);
+            let (state, one) = rest.split_at_mut(self.states.columns);
+            read.copy_from_slice(input.row(source as usize));
+            state.copy_from_slice(self.states.row(row));
+            one.fill(1.0);
+        }
+        factors
+    }
 }
 
 impl Recurrent {
@@ -91,32 +108,27 @@ impl Recurrent {
             let mut of_input = Matrix::zeros(input.rows, input.columns);
             for (index, (direction, mut runs)) in self.directions.iter().zip(all_runs).enumerate() {
                 let columns = self.cell.gates() * units;
-                let turned = turn(direction.recurrent.of(weights), columns);
-                runs.par_iter_mut()
-                    .for_each(|run| self.unrun(run, &turned, &gradient, index * units));
-
-                let of_recurrent = direction.recurrent.zeroed(of_weights);
-                for run in &runs {
-                    // The first step starts from zeros, which add nothing.
-                    let first = run.steps.first().map_or(0, |step| step.end);
-                    let states = View::new(&run.states[first * units..], units);
-                    add_product(
-                        of_recurrent,
-                        states.transposed(),
-                        View::new(&run.gates[first * columns..], columns),
-                    );
-                }
-                let sources: Vec<u32> = runs.iter().flat_map(|run| &run.sources).copied().collect();
-                let of_sums: Vec<&[f32]> = runs
-                    .iter()
-                    .flat_map(|run| run.gates.chunks_exact(columns))
+                // gemm reads rows of whole vectors in place, and would copy others at every step.
+                let width = units.next_multiple_of(vector::LANES);
+                let recurrent = transposed(direction.recurrent.of(weights), columns, width);
+                let kernel = transposed(direction.kernel.of(weights), columns, input.columns);
+                let input = &*input;
+                let results: Vec<(Matrix, Matrix)> = runs
+                    .par_iter_mut()
+                    .map(|run| {
+                        self.unrun(run, &recurrent, &gradient, index * units);
+                        let mut of_sources = Matrix::scratch(run.sources.len(), input.columns);
+                        product(&mut of_sources, run.gates.view(), kernel.view());
+                        (run.factors(input), of_sources)
+                    })
                     .collect();
-                let of_terms = Matrix::scatter(input.rows, columns, &sources, |row, sum| {
-                    vector::add(sum, of_sums[row])
-                });
-                of_terms.add_rows_to(direction.bias.zeroed(of_weights));
-                let part = unproject(&input, &of_terms, direction.kernel, weights, of_weights);
-                vector::add(&mut of_input, &part);
+                let of_all = direction.kernel.through(direction.bias).zeroed(of_weights);
+                for (run, (factors, of_sources)) in runs.iter().zip(&results) {
+                    add_product(of_all, factors.view().transposed(), run.gates.view());
+                    for (row, &source) in run.sources.iter().enumerate() {
+                        vector::add(of_input.row_mut(source as usize), of_sources.row(row));
+                    }
+                }
             }
             of_input
         });
@@ -175,8 +187,11 @@ impl Recurrent {
                 product(gates, View::new(&run.state[..size], units), recurrent);
             }
             for (rank, gates) in gates.chunks_exact_mut(columns).enumerate() {
-                vector::add(gates, terms.row(run.sources[rows.start + rank] as usize));
-                vector::add(gates, direction.bias.of(weights));
+                let input = terms.row(run.sources[rows.start + rank] as usize);
+                vector::add_combination(
+                    gates,
+                    [(1.0, input), (1.0, direction.bias.of(weights))].into_iter(),
+                );
                 self.cell
                     .forward(gates, run.memory.row_mut(rank), run.state.row_mut(rank));
             }
@@ -218,20 +233,4 @@ impl Recurrent {
             }
         }
     }
-}
-
-/// The transpose, with rows filled out to whole vectors. gemm reads that form in place, and would
-/// copy any other at every step.
-fn turn(matrix: &[f32], columns: usize) -> Matrix {
-    const VECTOR: usize = 16;
-    let mut turned = Matrix::zeros(columns, (matrix.len() / columns).next_multiple_of(VECTOR));
-    for (block, rows) in matrix.chunks(VECTOR * columns).enumerate() {
-        for column in 0..columns {
-            let out = &mut turned.row_mut(column)[block * VECTOR..];
-            for (out, &value) in out.iter_mut().zip(rows[column..].iter().step_by(columns)) {
-                *out = value;
-            }
-        }
-    }
-    turned
 }

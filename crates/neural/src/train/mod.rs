@@ -28,7 +28,7 @@ use crate::{Error, Network, NetworkConfig, Result};
 /// On a small set an epoch is a step or two, and patience would run out before learning begins.
 const LEAST_STEPS: u64 = 100;
 /// The texts that batch normalisation's statistics are measured on.
-const STATISTICS_TEXTS: usize = 512;
+const STATISTICS_TEXTS: usize = 256;
 
 type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
 
@@ -175,6 +175,7 @@ impl<'a> Trainer<'a> {
                 plan,
                 table,
                 weights,
+                ..
             } = &self.network;
             let lookup = Lookup::new(&plan.config, self.set.sequences, batch, mode);
             let mut pass = Pass::recording(weights, mode);
@@ -201,6 +202,7 @@ impl<'a> Trainer<'a> {
             plan,
             table,
             weights,
+            ..
         } = &mut self.network;
         for layer in &plan.layers {
             let Layer::Normalisation(normalisation) = layer else {
@@ -234,7 +236,9 @@ impl<'a> Trainer<'a> {
         if self.validation.is_empty() {
             return None;
         }
-        let mut logits = self.network.logits_of(self.set.sequences, &self.validation);
+        let mut logits = self
+            .network
+            .logits_of(self.set.sequences, &self.validation, &[]);
         let mut tally = Tally::default();
         tally.add(
             &mut logits,
