@@ -121,7 +121,7 @@ impl fmt::Display for Note {
             }
             Self::Header(line) => write!(
                 f,
-                "took line {line} for the header; if it is data, give `--header false`"
+                "took line {line} for the header; if it is data, give `--no-header`"
             ),
             Self::DroppedColumn(name) => write!(f, "left out the nameless {}", quote(name)),
             Self::TotalRow(line) => write!(f, "left out the row of totals on line {line}"),

@@ -1,0 +1,52 @@
+use mashair_corpus::Corpus;
+use mashair_pipeline::{Classifier, Error, Result};
+
+use crate::recipe;
+
+const LEXICON: &str = "[+2]\nجميل, عجب, ما قصر\n[-2]\nرديء، غالي\n[0]\nجميل بثينة\n\
+                       [negator]\nما, مش\n[contrast]\nلكن\n[wish]\nليت\n[intensifier]\nجدا";
+
+/// A model that knows nothing but the lexicon's two weights.
+fn model(lexicon: &str) -> Result<Classifier> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut recipe = recipe("features = { ngrams = [], extra = ['lexicon'] }");
+    let path = recipe.lexicon.insert(folder.path().join("words.txt"));
+    std::fs::write(path, lexicon).unwrap();
+    recipe.fit(&Corpus::from_pairs([("جميل", "pos"), ("رديء", "neg")]))
+}
+
+#[test]
+fn context_changes_a_words_weight() {
+    let model = model(LEXICON).unwrap();
+    let lean = |text| model.predict(text).probabilities().last().unwrap().1 - 0.5;
+    for text in [
+        "وبالجميلة",
+        "عجبني",
+        "ما قصرت",
+        "غالي لكن جميل",
+        "مش غالي",
+        "مش عارف، جميل",
+    ] {
+        assert!(lean(text) > 0.02, "{text}");
+    }
+    for text in [
+        "ما عجبني",
+        "ماعجبنيش",
+        "ما عجبنيش",
+        "مش جميل",
+        "جميل لكن غالي",
+        "ليت الجو جميل",
+    ] {
+        assert!(lean(text) < -0.02, "{text}");
+    }
+    assert!(lean("جميل بثينة").abs() < 0.02);
+    assert!(lean("جميل جدا") > lean("جميل"));
+}
+
+#[test]
+fn a_malformed_lexicon_names_its_line() {
+    let Err(Error::File { cause, .. }) = model("[+1]\nجميل\n[good]\n") else {
+        panic!("the heading was accepted");
+    };
+    assert!(matches!(*cause, Error::Lexicon { line: 3, .. }));
+}
