@@ -5,8 +5,7 @@ use crate::{every_kind, recipe, sample};
 
 #[test]
 fn every_recipe_survives_toml() {
-    let unselected =
-        recipe("model.kind = 'knn'\nfeatures.select = false\nsearch.model.neighbours = [1, 3]");
+    let unselected = recipe("model.kind = 'knn'\nfeatures.select = false\nsearch.model.k = [1, 3]");
     assert_eq!(unselected.features.select, None);
     for original in every_kind().into_iter().chain([unselected]) {
         assert_eq!(recipe(&original.to_toml().unwrap()), original);
