@@ -56,9 +56,8 @@ impl RecipeArgs {
         let Some(epochs) = self.epochs else {
             return Ok(recipes);
         };
-        let is_network = |recipe: &Recipe| recipe.with_epochs(epochs).is_some();
         ensure!(
-            recipes.iter().any(is_network),
+            recipes.iter().any(Recipe::is_network),
             "--epochs needs a neural recipe, such as scm"
         );
         Ok(recipes

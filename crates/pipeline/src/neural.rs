@@ -1,15 +1,16 @@
 //! Networks in recipes and classifiers.
 
 use mashair_features::{Documents, Ngrams, Scratch, Vectorizer, Weighting};
-use mashair_neural::{Network, NetworkConfig, Pretrained, Sequences, TrainingSet};
+use mashair_neural::{
+    Architecture, Cnn, Network, NetworkConfig, Pretrained, Sequences, TrainingSet,
+};
 
 use crate::featurize::{Vectors, respell};
 use crate::train::Rows;
 use crate::{Error, Features, Method, Progress, Recipe, Result, TrainingEpoch};
 
 pub(crate) fn named(name: &str) -> Result<Recipe> {
-    let words = Ngrams::default().weighted(Weighting::Presence);
-    let mut blocks = vec![words.clone()];
+    let mut blocks = vec![Ngrams::default().weighted(Weighting::Presence)];
     let config = match name {
         "scm" => NetworkConfig::scm(),
         "cnn" => NetworkConfig::cnn(),
@@ -17,12 +18,22 @@ pub(crate) fn named(name: &str) -> Result<Recipe> {
         "rnn" => NetworkConfig::rnn(),
         "cnn-lstm" => NetworkConfig::cnn_lstm(),
         "cnn-chars" => {
+            // A word counts about as much as one of its n-grams.
+            blocks[0].scale = 0.3;
             blocks.push(Ngrams {
                 normalize: true,
-                min_df: 2,
-                ..Ngrams::chars(2, 5).weighted(Weighting::Presence)
+                ..Ngrams::chars(3, 5).weighted(Weighting::Presence)
             });
-            NetworkConfig::cnn()
+            let small = Cnn {
+                kernel_sizes: vec![1, 2, 3],
+                filters: 64,
+                ..Cnn::default()
+            };
+            NetworkConfig {
+                embedding_size: 64,
+                embedding_dropout: 0.5,
+                ..NetworkConfig::new(Architecture::Cnn(small))
+            }
         }
         _ => return Err(Error::UnknownRecipe(name.to_owned())),
     };

@@ -1,4 +1,4 @@
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use super::Classifier;
 
@@ -12,9 +12,5 @@ impl Classifier {
     /// unpacks it; later ones share it.
     pub fn builtin() -> Self {
         MODEL.clone()
-    }
-
-    pub(crate) fn is_builtin(&self) -> bool {
-        self.name() == "builtin" && Arc::ptr_eq(&self.parts, &MODEL.parts)
     }
 }

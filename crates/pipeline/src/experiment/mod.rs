@@ -147,10 +147,7 @@ impl Classifier {
     pub fn evaluate(&self, corpus: &Corpus) -> Result<Comparison> {
         let fingerprints = corpus.fingerprints();
         let is_seen = |row: &usize| self.parts.has_seen(fingerprints[*row]);
-        #[cfg(feature = "builtin")]
-        let leaves_out = self.is_builtin();
-        #[cfg(not(feature = "builtin"))]
-        let leaves_out = false;
+        let leaves_out = self.name() == "builtin";
         let why_none = "the file is empty, or the built-in model was trained on all of it";
         let test = rows_to_score(corpus, |row| !(leaves_out && is_seen(row)), why_none)?;
         let mut notes = Vec::new();

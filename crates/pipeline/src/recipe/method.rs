@@ -38,6 +38,9 @@ pub struct Stack {
     pub balanced: bool,
     /// A column whose equal cells also stay in one inner fold.
     pub group_column: Option<String>,
+    /// A column in which a blank cell keeps its row from fitting the stack, as suits rows whose
+    /// labels are less trusted. They still train the model.
+    pub trusted_column: Option<String>,
 }
 
 impl Default for Stack {
@@ -49,6 +52,7 @@ impl Default for Stack {
             builtin: false,
             balanced: false,
             group_column: None,
+            trusted_column: None,
         }
     }
 }

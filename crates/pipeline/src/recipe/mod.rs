@@ -85,10 +85,14 @@ impl Recipe {
     /// The same recipe, training a network for exactly this many epochs on all the rows. Other
     /// models have no epochs, and give `None`.
     pub fn with_epochs(&self, epochs: usize) -> Option<Self> {
-        let is_network = self.model.learners().is_empty();
         self.with("model.training.epochs", epochs)
             .ok()
-            .filter(|_| is_network)
+            .filter(|_| self.is_network())
+    }
+
+    /// Whether its model is a neural network.
+    pub fn is_network(&self) -> bool {
+        !matches!(self.model, Method::Blend { .. } | Method::Classical(_))
     }
 
     /// Checks the settings without data, so that a mistake shows before long work.

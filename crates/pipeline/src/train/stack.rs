@@ -40,7 +40,6 @@ pub(super) fn fit<T: Send>(
         settings.group_column.as_deref(),
         recipe.seed,
     ) {
-        // Too few rows for folds: the stack keeps its starting weights.
         Err(Error::Eval(_)) => Vec::new(),
         splits => splits?,
     };
@@ -51,6 +50,14 @@ pub(super) fn fit<T: Send>(
             .count()
             > 1
     });
+    if let Some(column) = &settings.trusted_column {
+        let cells: Vec<&str> = rows.shared.corpus.column(column)?.collect();
+        for split in &mut splits {
+            split
+                .test
+                .retain(|&place| !cells[rows.numbers[place]].is_empty());
+        }
+    }
     let tasks = Tasks::new(progress, splits.len() + 1);
     let score =
         |(at, split): (usize, &Split)| score_held_out(&split.train, &split.test, &tasks.task(at));
@@ -136,6 +143,9 @@ impl HeldOut {
         let (shares, mix) = mixer.fit(evidence);
 
         let mut notes = Vec::new();
+        if self.rows.is_empty() {
+            notes.push("there are too few rows or groups for inner folds, so the probabilities are not calibrated".into());
+        }
         let prior = shared.prior.as_ref().filter(|_| settings.builtin).and_then(|prior| {
             let (names, mut evidence) = (&prior.model.classes, Evidence::default());
             let is_new = |&(&row, _): &(&usize, _)| !prior.model.has_seen(shared.fingerprints[row]);

@@ -115,7 +115,7 @@ impl<'a> Trial<'a> {
     pub fn run(&self, recipes: &[Recipe], splits: &[Split]) -> Result<Vec<Vec<FoldOutcome>>> {
         // A network has no matrix to share, and is better a job of its own.
         let share = |&a: &usize, &b: &usize| {
-            let has_matrix = |at: usize| !recipes[at].model.learners().is_empty();
+            let has_matrix = |at: usize| !recipes[at].is_network();
             a == b || has_matrix(a) && has_matrix(b) && recipes[a].shares_features_with(&recipes[b])
         };
         let firsts = distinct(0..recipes.len(), share);
