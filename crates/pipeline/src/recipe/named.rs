@@ -1,22 +1,13 @@
 //! The recipes that have names.
 
 use arabic_text::AnalyzerConfig;
-use mashair_classical::{
-    BayesSettings, BayesSvmSettings, BayesVariant, Learner, LogisticSettings, SvmSettings,
-};
+use mashair_classical::{BayesSettings, BayesVariant, Learner, LogisticSettings, SvmSettings};
 use mashair_features::{Criterion, Ngrams, Selection, Weighting};
 
 use crate::{Error, Features, Method, Recipe, Result, Stack};
 
 fn words_and_chars() -> Features {
     Features::ngrams([Ngrams::words(1, 2), Ngrams::chars(2, 5)])
-}
-
-fn svm() -> SvmSettings {
-    SvmSettings {
-        c: 0.5,
-        ..SvmSettings::default()
-    }
 }
 
 fn complement_bayes() -> Learner {
@@ -27,25 +18,26 @@ fn complement_bayes() -> Learner {
 }
 
 impl Default for Recipe {
-    /// A blend of linear models over words and characters, stacked with the polarity lexicon and
+    /// A blend of the SVM and complement Bayes over words and characters, stacked with the polarity lexicon and
     /// the built-in model. Fitting it needs the Cargo feature `builtin`.
     fn default() -> Self {
-        // A blend gains nothing from the last digits of its members' objectives.
-        let tolerance = 0.05;
-        let members = vec![
-            Learner::Svm(SvmSettings { tolerance, ..svm() }),
-            Learner::BayesSvm(BayesSvmSettings {
-                tolerance,
-                ..BayesSvmSettings::default()
-            }),
-            complement_bayes(),
-        ];
+        let svm = SvmSettings {
+            c: 0.25,
+            // A blend gains nothing from the last digits of a member's objective.
+            tolerance: 0.05,
+            ..SvmSettings::default()
+        };
+        let members = vec![Learner::Svm(svm), complement_bayes()];
         let stack = Stack {
             lexicon: true,
             builtin: true,
             ..Stack::default()
         };
         Self {
+            analyzer: AnalyzerConfig::default()
+                .keep_stop_words()
+                .keep_punctuation()
+                .mark_negation(true),
             stack: Some(stack),
             ..Self::new("default", words_and_chars(), Method::Blend { members })
         }
@@ -98,7 +90,13 @@ impl Recipe {
         };
         let (features, learner) = match name {
             "default" => return Ok(Self::default()),
-            "svm" => (words_and_chars(), Learner::Svm(svm())),
+            "svm" => {
+                let settings = SvmSettings {
+                    c: 0.5,
+                    ..SvmSettings::default()
+                };
+                (words_and_chars(), Learner::Svm(settings))
+            }
             "logistic" => {
                 let settings = LogisticSettings {
                     c: 10.0,

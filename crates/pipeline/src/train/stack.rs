@@ -13,8 +13,6 @@ use crate::{Error, Progress, Recipe, Result, Stack};
 /// Before any row is seen, the built-in model's score for a label counts this much for the label
 /// of the same name.
 const FIRST_TRUST: f32 = 0.5;
-/// With fewer rows that are new to the built-in model, its worth cannot be measured.
-const FEWEST_UNSEEN: usize = 50;
 
 pub(super) struct FittedStack {
     pub stack: Stacked,
@@ -155,8 +153,9 @@ impl HeldOut {
                 let said = &prior.evidence[row * names.len()..][..names.len()];
                 evidence.push(shared.corpus.labels()[row], &blended, &[lexicon_signals(row), said]);
             }
-            if evidence.len() < self.rows.len().min(FEWEST_UNSEEN) {
-                notes.push("the built-in model was trained on nearly all of these rows, so the recipe does without it".into());
+            // It then has little to add, and the rows left to judge it by are not typical.
+            if 2 * evidence.len() < self.rows.len() {
+                notes.push("the built-in model was trained on most of these rows, so the recipe does without it".into());
                 return None;
             }
             let own_names = shared.corpus.classes();
