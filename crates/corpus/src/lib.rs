@@ -59,6 +59,12 @@ pub use write::{RowWriter, Value, write_atomically};
 
 // The analyst's workflow.
 pub mod agreement;
+#[cfg(feature = "xlsx")]
+pub mod annotate;
 pub mod clean;
 pub mod explore;
+mod groups;
+mod partly_labelled;
 pub mod satisfaction;
+mod side;
+mod words;

@@ -1,0 +1,131 @@
+//! Correcting a count of predictions for the classifier's errors.
+//!
+//! This is post-stratification. The rows with one predicted side form a stratum. Its labelled rows
+//! count as what they truly are, and its other rows are shared out in the same proportions. The
+//! classifier need not be good or calibrated: a better one only narrows the interval.
+
+use mashair_eval::Interval;
+
+use super::Corrected;
+use crate::groups::Group;
+use crate::side::Side;
+
+/// A group with fewer labelled rows would mostly get other groups' error rates.
+const MIN_LABELLED: usize = 10;
+/// The whole table's proportions count as this many rows of a stratum, to steady a thin one.
+const PRIOR_ROWS: f64 = 5.0;
+/// The 97.5th percentile of the standard normal distribution.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// The rows of one group that have one predicted side.
+#[derive(Clone, Copy, Default)]
+struct Stratum {
+    /// By true side.
+    labelled: [f64; 3],
+    unlabelled: f64,
+}
+
+impl Stratum {
+    fn sample(&self) -> f64 {
+        self.labelled.iter().sum()
+    }
+
+    /// The proportion of each true side, with `prior` rows of each added.
+    fn proportions(&self, prior: [f64; 3]) -> [f64; 3] {
+        let total = self.sample() + prior.iter().sum::<f64>();
+        std::array::from_fn(|side| (self.labelled[side] + prior[side]) / total)
+    }
+}
+
+pub(super) struct Correction<'a> {
+    predicted: &'a [Option<Side>],
+    truth: &'a [Option<Side>],
+    /// For each predicted side, the rows of each true side to add to a stratum.
+    priors: [[f64; 3]; 3],
+}
+
+impl<'a> Correction<'a> {
+    pub(super) fn new(predicted: &'a [Option<Side>], truth: &'a [Option<Side>], all_rows: &[usize]) -> Self {
+        let mut correction = Self { predicted, truth, priors: Default::default() };
+        let prior = |stratum: Stratum| stratum.proportions([1.0 / 3.0; 3]).map(|share| share * PRIOR_ROWS);
+        correction.priors = correction.strata(all_rows).map(prior);
+        correction
+    }
+
+    fn strata(&self, rows: &[usize]) -> [Stratum; 3] {
+        let mut strata = [Stratum::default(); 3];
+        for &row in rows {
+            let Some(predicted) = self.predicted[row] else { continue };
+            let stratum = &mut strata[predicted as usize];
+            match self.truth[row] {
+                Some(side) => stratum.labelled[side as usize] += 1.0,
+                None => stratum.unlabelled += 1.0,
+            }
+        }
+        strata
+    }
+
+    /// The corrected share of one group.
+    pub(super) fn of(&self, rows: &[usize]) -> Option<Corrected> {
+        self.estimate(&self.strata(rows))
+    }
+
+    /// The corrected share of all groups together, which may have been sampled at different rates.
+    pub(super) fn of_all(&self, groups: &[Group]) -> Option<Corrected> {
+        let (mut strata, mut thin_groups) = (Vec::new(), Vec::new());
+        for group in groups {
+            let own = self.strata(&group.rows);
+            if labelled(&own) >= MIN_LABELLED {
+                strata.extend(own);
+            } else {
+                thin_groups.extend(&group.rows);
+            }
+        }
+        strata.extend(self.strata(&thin_groups));
+        self.estimate(&strata)
+    }
+
+    /// `strata` comes in threes, each in the order of the predicted sides.
+    fn estimate(&self, strata: &[Stratum]) -> Option<Corrected> {
+        let labelled = labelled(strata);
+        let with_priors = || strata.iter().zip(self.priors.into_iter().cycle());
+        let expected = |side: Side| -> f64 {
+            let in_stratum = |(stratum, prior): (&Stratum, _)| {
+                stratum.labelled[side as usize] + stratum.unlabelled * stratum.proportions(prior)[side as usize]
+            };
+            with_priors().map(in_stratum).sum()
+        };
+        let (positive, negative) = (expected(Side::Positive), expected(Side::Negative));
+        let polar = positive + negative;
+        if labelled < MIN_LABELLED || polar == 0.0 {
+            return None;
+        }
+        let satisfied = positive / polar;
+        if strata.iter().all(|stratum| stratum.unlabelled == 0.0) {
+            let interval = Interval::wilson(positive as usize, polar as usize);
+            return Some(Corrected { satisfied, interval, labelled });
+        }
+
+        // The delta method: a positive row moves the share by 1 - s and a negative one by -s.
+        let uncertainty = |(stratum, prior): (&Stratum, [f64; 3])| {
+            // Half a row more of each side, since an error that the sample lacks is still possible.
+            let [up, down, _] = stratum.proportions(prior.map(|rows| rows + 0.5));
+            let (gain, loss) = (1.0 - satisfied, satisfied);
+            let variance = up * gain * gain + down * loss * loss - (up * gain - down * loss).powi(2);
+            variance * stratum.unlabelled * (stratum.unlabelled / (stratum.sample() + 1.0) + 1.0)
+        };
+        let spread = satisfied * (1.0 - satisfied);
+        let variance = spread / polar + with_priors().map(uncertainty).sum::<f64>() / (polar * polar);
+        // On the logit scale, the interval stays within 0 and 1.
+        let factor = (Z * variance.sqrt() / spread).exp();
+        let interval = Interval {
+            low: positive / (positive + negative * factor),
+            high: positive / (positive + negative / factor),
+        };
+        Some(Corrected { satisfied, interval, labelled })
+    }
+}
+
+fn labelled(strata: &[Stratum]) -> usize {
+    strata.iter().map(Stratum::sample).sum::<f64>() as usize
+}
