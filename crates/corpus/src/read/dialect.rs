@@ -91,6 +91,7 @@ impl Dialect {
             line_end: window.line_end,
             enclose,
             padded: false,
+            keep_quotations: false,
             restore_formulas: false,
         };
         let (mut rows, mut splits) = (Vec::new(), Vec::new());
@@ -104,19 +105,14 @@ impl Dialect {
                 text: &view.text[split.bytes..],
                 ..view
             };
+            // One cell past the limit is enough to refuse the table by.
+            row.cells.resize(row.cells.len().min(limits::COLUMNS + 1));
             rows.push(row.clone());
             splits.push(split);
             row.line += split.inner_lines + 1;
         }
         if rows.is_empty() && !view.is_last {
             return Err(window.here().record_too_large());
-        }
-        if rows
-            .first()
-            .is_some_and(|row| row.cells.len() > limits::COLUMNS)
-            && rows.iter().all(|row| row.cells.len() > limits::COLUMNS)
-        {
-            return Err(window.here().too_many_columns());
         }
         let start = Start::find(&rows, options);
         Ok(Self {
@@ -161,11 +157,17 @@ impl Dialect {
             .checked_div(data().count())
             .unwrap_or(10);
         // Prose has commas too, but not the same few values after them.
-        let has_structure =
-            || has_header || Profile::of(even(), width).iter().any(Profile::is_regular);
+        let has_structure = || {
+            let profiles = Profile::of(even(), width);
+            let has_values = profiles
+                .iter()
+                .any(|profile| profile.mostly(profile.numbers + profile.polarities));
+            let has_pattern = has_header || profiles.iter().any(Profile::is_regular);
+            has_values || (has_pattern && (is_declared || (tenths >= 9 && data().count() >= 10)))
+        };
         let is_table = match self.splitter.delimiter {
             _ if width < 2 => false,
-            _ if is_named => true,
+            _ if is_named => is_declared || tenths >= 5,
             b'\t' => tenths >= 5,
             _ => {
                 (tenths >= 5 && has_structure())
