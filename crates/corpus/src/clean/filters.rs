@@ -79,7 +79,7 @@ impl<'a> Filters<'a> {
 
     /// The first rule that drops `row`, whose `text` has these `tokens`.
     pub(super) fn judge(&self, row: usize, text: &str, tokens: &Tokens, scratch: &mut Tokens) -> Option<DropRule> {
-        let applies = |rule| match rule {
+        let mut applies = |rule| match rule {
             DropRule::Empty => is_blank(text),
             DropRule::Retweet => is_retweet(text) || self.cells(row, &self.retweet_columns).any(is_set),
             DropRule::Link => tokens.iter().any(|token| token.kind == TokenKind::Link && !is_email(token.text)),
