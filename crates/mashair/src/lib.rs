@@ -10,3 +10,5 @@ pub use mashair_features as features;
 #[cfg(feature = "neural")]
 pub use mashair_neural as neural;
 pub use mashair_pipeline::*;
+#[cfg(feature = "report")]
+pub use mashair_report as report;
