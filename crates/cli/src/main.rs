@@ -5,6 +5,7 @@ mod input;
 mod model;
 mod recipes;
 mod ui;
+mod workflow;
 
 use std::io;
 use std::process::ExitCode;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::agreement::column;
 use crate::row::is_blank;
 use crate::spelling::UniqueNames;
-use crate::{Error, Format, Place, ReadOptions, Result, RowWriter, Table, limits, write_atomically};
+use crate::{Error, Format, Place, ReadOptions, Result, Table, check_destination, limits, write_atomically};
 
 /// One guideline a line: Arabic, a tab, English.
 const GUIDELINES: &str = include_str!("../data/guidelines.tsv");
@@ -61,8 +61,7 @@ pub fn write_workbook(table: &Table, destination: impl AsRef<Path>, options: &An
     }
     let shown = options.show.iter().map(|name| table.column(name));
     let shown = [table.text_column()].into_iter().chain(shown).collect::<Result<Vec<_>>>()?;
-    // Opening a writer refuses the input's path, and one that is dropped leaves nothing behind.
-    RowWriter::create(path, Some(Format::JsonLines), &[], &[], table.inputs())?;
+    check_destination(path, table.inputs())?;
     if holds_ratings(path) {
         return Err(place.malformed("this workbook holds a rater's labels. Choose another path"));
     }

@@ -11,6 +11,7 @@ mod mix;
 mod neural;
 mod progress;
 mod recipe;
+mod satisfaction;
 mod store;
 mod train;
 
@@ -22,4 +23,5 @@ pub use experiment::{Comparison, Difference, Evaluation, Experiment, Folds, Gues
 pub use labelling::{Labelled, Labelling};
 pub use progress::Progress;
 pub use recipe::{Extra, Features, Grid, Method, Recipe, Stack, VectorFile};
+pub use satisfaction::{MeasuredSatisfaction, measure_satisfaction};
 pub use store::FORMAT_VERSION;

@@ -1,10 +1,15 @@
 //! A file a command.
 
+mod agreement;
 mod analyze;
+mod annotate;
+mod clean;
 mod evaluate;
+mod explore;
 mod inspect;
 mod predict;
 mod recipe;
+mod satisfaction;
 mod train;
 
 #[derive(clap::Subcommand)]
@@ -15,6 +20,16 @@ pub enum Command {
     Train(train::Args),
     /// Compare recipes on the same folds, or score a saved model
     Evaluate(evaluate::Args),
+    /// Filter and sample a raw collection, and take personal data out of it
+    Clean(clean::Args),
+    /// Make a workbook in which raters label texts
+    Annotate(annotate::Args),
+    /// Measure how far raters agree, and write their majority labels
+    Agreement(agreement::Args),
+    /// Describe a corpus: labels, lengths, frequent words and copies
+    Explore(explore::Args),
+    /// Give the satisfied share of each group, and what it complains of
+    Satisfaction(satisfaction::Args),
     /// Turn each line of text into a line of tokens
     Analyze(analyze::Args),
     /// Show a model's labels and its strongest terms
@@ -29,6 +44,11 @@ impl Command {
             Self::Predict(args) => args.run(),
             Self::Train(args) => args.run(seed),
             Self::Evaluate(args) => args.run(seed),
+            Self::Clean(args) => args.run(seed),
+            Self::Annotate(args) => args.run(),
+            Self::Agreement(args) => args.run(),
+            Self::Explore(args) => args.run(),
+            Self::Satisfaction(args) => args.run(),
             Self::Analyze(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Recipe(args) => args.run(seed),

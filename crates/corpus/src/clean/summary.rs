@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::terminal::{list, printable};
+
 /// What each rule of cleaning removed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct CleanSummary {
@@ -20,6 +22,28 @@ pub struct CleanSummary {
     pub emptied_columns: Vec<String>,
     /// The kept rows of each company or group, when there are any.
     pub groups: BTreeMap<String, usize>,
+}
+
+impl fmt::Display for CleanSummary {
+    /// One count a line.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{:>9}  rows read", self.rows)?;
+        for (rule, rows) in &self.dropped {
+            writeln!(f, "{rows:>9}  dropped: {rule}")?;
+        }
+        writeln!(f, "{:>9}  rows kept", self.kept)?;
+        for (group, rows) in &self.groups {
+            writeln!(f, "{rows:>9}  kept of {}", printable(group))?;
+        }
+        for (kind, pieces) in &self.redacted {
+            writeln!(f, "{pieces:>9}  {kind} taken out")?;
+        }
+        if !self.emptied_columns.is_empty() {
+            let (count, names) = (self.emptied_columns.len(), list(&self.emptied_columns));
+            writeln!(f, "{count:>9}  columns of personal data emptied: {names}")?;
+        }
+        Ok(())
+    }
 }
 
 /// A reason to drop a row. The rules apply in this order.

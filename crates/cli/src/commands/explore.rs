@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+use mashair::corpus::explore::{Exploration, ExploreOptions};
+
+use crate::input::InputArgs;
+use crate::ui;
+use crate::workflow::read_table;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Texts, with or without labels
+    file: PathBuf,
+    /// Count labels and lengths for each group of this column
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// How many words, bigrams and copies to list
+    #[arg(long, value_name = "N", default_value_t = ExploreOptions::default().top)]
+    top: usize,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let (table, read) = read_table(&self.file, &self.input.options()?)?;
+        let labels = table.labels(&read.label_map)?;
+        let notes = labels.iter().flat_map(|labels| &labels.notes);
+        ui::notes(notes.filter(|note| !table.notes().contains(note)));
+        let options = ExploreOptions { by: self.by, top: self.top };
+        let exploration = Exploration::new(&table, labels.as_ref(), &options)?;
+        Ok(ui::print_json(&exploration)?)
+    }
+}

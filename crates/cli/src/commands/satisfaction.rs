@@ -1,0 +1,68 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mashair::corpus::satisfaction::{DateOrder, Period, SatisfactionOptions, Survey};
+use mashair::measure_satisfaction;
+
+use crate::input::InputArgs;
+use crate::workflow::{read_table, setting};
+use crate::{model, ui};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Texts, with or without labels
+    file: PathBuf,
+    /// The column that makes the groups, such as the company
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// Label the rows with a saved model or builtin. Filled label cells then correct its errors
+    /// [default: the label column, or else builtin]
+    #[arg(long)]
+    model: Option<PathBuf>,
+    /// Follow each group over time by this column's dates
+    #[arg(long, value_name = "COLUMN")]
+    date_column: Option<String>,
+    /// day, week or month [default: month]
+    #[arg(long, requires = "date_column", value_parser = setting::<Period>)]
+    period: Option<Period>,
+    /// What 03/04/2024 means: day-first or month-first
+    #[arg(long, value_name = "ORDER", requires = "date_column", value_parser = setting::<DateOrder>)]
+    date_order: Option<DateOrder>,
+    /// How many complaint phrases to find for each group
+    #[arg(long, value_name = "N", default_value_t = SatisfactionOptions::default().complaints)]
+    complaints: usize,
+    /// A survey's figures: 'Nour=20.1%,Sama=23%', or a file of two columns
+    #[arg(long, value_name = "FIGURES")]
+    survey: Option<String>,
+    /// Print JSON, with shares as fractions
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let survey = match &self.survey {
+            Some(pairs) if pairs.contains('=') => pairs.parse()?,
+            Some(file) => Survey::read(file)?,
+            None => Survey::default(),
+        };
+        let options = SatisfactionOptions {
+            by: self.by,
+            date_column: self.date_column,
+            period: self.period.unwrap_or_default(),
+            date_order: self.date_order,
+            complaints: self.complaints,
+            survey,
+        };
+        let mut read = self.input.options()?;
+        let mut model = self.model.as_deref().map(|path| model::open(Some(path))).transpose()?;
+        // `--labels` narrows the model's choice if there is a model, and otherwise the rows.
+        model = model.map(|model| model.among(&std::mem::take(&mut read.labels))).transpose()?;
+        let (table, read) = read_table(&self.file, &read)?;
+        let measured = measure_satisfaction(&table, &read.label_map, model.as_ref(), &options)?;
+        ui::notes(&measured.notes);
+        Ok(ui::print_json(&measured.satisfaction)?)
+    }
+}

@@ -1,0 +1,141 @@
+//! `clean`, `annotate`, `agreement`, `explore` and `satisfaction`.
+
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A folder of files, in which commands run.
+struct Desk(TempDir);
+
+impl Desk {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn run(&self, line: &str) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mashair"));
+        command.args(line.split(' ')).current_dir(self.0.path()).output().unwrap()
+    }
+
+    fn stdout(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.stdout(&format!("{line} --json"))).unwrap()
+    }
+
+    fn failure(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert_eq!(output.status.code(), Some(1), "{line}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_near(value: &Value, expected: f64) {
+    assert!((value.as_f64().unwrap() - expected).abs() < 1e-6, "{value} is not {expected}");
+}
+
+const RAW: &str = "id,text\n1,@nour خدمة سيئة جدا يا سامي 0501234567\n2,RT @x: @nour خدمة سيئة\n3,@sama خدمة ممتازة شكرا\n";
+
+#[test]
+fn a_raw_export_becomes_a_workbook_and_a_satisfied_share() {
+    let desk = Desk::with(&[("raw.csv", RAW), ("names.txt", "\u{feff}سامي\r\n\r\n")]);
+    let counts = desk.json("clean raw.csv -o clean.csv --company Nour=@nour --company Sama --names-file names.txt");
+    assert_eq!((&counts["kept"], &counts["dropped"]["retweet"]), (&json!(2), &json!(1)));
+    assert_eq!(counts["redacted"], json!({"phone": 1, "email": 0, "handle": 0, "name": 1}));
+    assert!(!desk.read("clean.csv").contains("050"));
+    assert_eq!(desk.stdout("clean raw.csv -o - --keep retweets").lines().count(), 4);
+
+    desk.stdout("annotate clean.csv -o raters.xlsx --show company");
+    let explored = desk.json("explore raters.xlsx --by company");
+    assert_eq!((&explored["rows"], &explored["labels"]), (&json!(2), &json!({})));
+
+    let groups = &desk.json("satisfaction clean.csv --by company --survey nour=20%")["groups"];
+    let figures = |group: usize| ["name", "rows", "satisfied", "survey"].map(|key| groups[group][key].clone());
+    assert_eq!(json!([figures(0), figures(1)]), json!([["Nour", 1, 0.0, 0.2], ["Sama", 1, 1.0, null]]));
+}
+
+#[test]
+fn no_output_replaces_an_input_or_another_output() {
+    let desk = Desk::with(&[("raw.csv", RAW), ("names.txt", "سامي"), ("r.csv", "a,b\npos,pos\npos,neg\n")]);
+    assert!(desk.failure("clean raw.csv -o ./raw.csv").contains("overwrite"));
+    assert!(desk.failure("clean raw.csv -o names.txt --names-file names.txt").contains("overwrite"));
+    assert!(desk.failure("agreement r.csv --raters a,b -o r.csv").contains("overwrite"));
+    assert!(desk.failure("agreement r.csv --raters a,b -o x.csv --disputed x.csv").contains("different paths"));
+    assert_eq!(desk.read("raw.csv"), RAW);
+    assert_eq!(std::fs::read_dir(desk.0.path()).unwrap().count(), 3);
+}
+
+#[test]
+fn agreement_names_its_method_and_has_no_kappa_for_one_label() {
+    let gaps = "x,y,z\npos,pos,pos\nneg,neg,\npos,neg,neg\n,,neg\n";
+    let desk = Desk::with(&[("gaps.csv", gaps), ("same.csv", "x,y\npos,POS\npos,pos\n")]);
+    let complete = desk.json("agreement gaps.csv --raters x,y,z");
+    assert_near(&complete["fleiss_kappa"], 0.25);
+    assert_eq!((&complete["missing"], &complete["excluded"]), (&json!("complete"), &json!([1, 3])));
+    assert_near(&desk.json("agreement gaps.csv --raters x,y,z --missing pooled")["fleiss_kappa"], 5.0 / 9.0);
+    let same = desk.json("agreement same.csv --raters x,y");
+    assert!(same["fleiss_kappa"].is_null() && same["fleiss_undefined"].is_string());
+    assert!(desk.failure("agreement gaps.csv").contains("--raters"));
+}
+
+#[test]
+fn raters_copies_give_a_gold_corpus() {
+    let amal = "id,text,label\n1,حلو,pos\n2,بارد,neg\n3,ماشي,pos\n";
+    let badr = "id,text,label\n3,ماشي,neg\n2,بارد,سلبي\n1,حلو,pos\n";
+    let desk = Desk::with(&[("amal.csv", amal), ("badr.csv", badr)]);
+    assert_eq!(desk.json("agreement amal.csv badr.csv -o gold.xlsx --disputed rest.csv")["items"], 3);
+    assert_eq!(desk.json("explore gold.xlsx")["labels"], json!({"negative": 1, "positive": 1}));
+    assert!(desk.read("rest.csv").contains("ماشي,pos,neg,tie"));
+    assert!(desk.failure("agreement amal.csv ./amal.csv").contains("twice"));
+}
+
+#[test]
+fn a_model_wins_over_the_labels_which_then_correct_it() {
+    // The labels contradict the text, so the source of each figure is plain.
+    let lines = (0..40).map(|row| format!("خدمة ممتازة ورائعة {row},{}\n", if row < 20 { "neg" } else { "" }));
+    let file = format!("text,label\n{}https://example.org/a,\n", String::from_iter(lines));
+    let desk = Desk::with(&[("rows.csv", &file)]);
+    let by_labels = &desk.json("satisfaction rows.csv")["groups"][0];
+    assert_eq!((&by_labels["satisfied"], &by_labels["unscored"]), (&json!(0.0), &json!(21)));
+    let by_model = &desk.json("satisfaction rows.csv --model builtin")["groups"][0];
+    assert_eq!((&by_model["satisfied"], &by_model["unscored"]), (&json!(1.0), &json!(1)));
+    assert!(by_model["corrected"]["satisfied"].as_f64().unwrap() < 0.02);
+}
+
+#[test]
+fn rows_that_trained_the_model_do_not_correct_it() {
+    let desk = Desk::with(&[]);
+    desk.stdout("train sample -o own.mashair --recipe nb");
+    assert!(desk.json("satisfaction sample --model own.mashair")["overall"]["corrected"].is_null());
+}
+
+#[test]
+#[ignore = "needs MASHAIR_DATA"]
+fn published_corpora_give_their_reference_values() {
+    let desk = Desk::with(&[]);
+    let algerian = desk.json("agreement afrisenti-algerian-raters");
+    assert_near(&algerian["fleiss_kappa"], 0.383_445);
+    assert_near(&algerian["krippendorff_alpha"], 0.383_511);
+    for (pair, kappa) in [0.468_757, 0.320_682, 0.411_097].into_iter().enumerate() {
+        assert_near(&algerian["pairs"][pair]["cohen_kappa"], kappa);
+    }
+    let moroccan = desk.json("agreement afrisenti-moroccan-raters --raters label_1,label_2,label_3");
+    assert_near(&moroccan["fleiss_kappa"], 0.503_859);
+    assert_eq!((&moroccan["items"], &moroccan["rows"]), (&json!(5_980), &json!(6_999)));
+    let largest = &desk.json("satisfaction saudi-banks --by Bank")["groups"][0];
+    assert_near(&largest["satisfied"], 1_573.0 / (1_573.0 + 5_308.0));
+}
