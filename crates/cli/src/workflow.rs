@@ -3,10 +3,34 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use mashair::corpus::{Format, RowReader};
+use mashair::corpus::{Format, RowReader, check_destination, write_atomically};
+use mashair::report::{Report, Text, html};
 use mashair::{Corpus, ReadOptions, Table};
 
 use crate::ui;
+
+/// How a result is shown.
+#[derive(clap::Args)]
+pub struct Presentation {
+    /// Also write a self-contained page with charts
+    #[arg(long, value_name = "X.html")]
+    pub report: Option<PathBuf>,
+    /// Print JSON, with shares as fractions
+    #[arg(long)]
+    json: bool,
+}
+
+impl Presentation {
+    /// Writes the report, which may not be one of the `protected` files, and prints the result.
+    pub fn show(&self, result: &(impl Report + serde::Serialize), protected: &[PathBuf]) -> Result<()> {
+        if let Some(path) = &self.report {
+            check_destination(path, protected)?;
+            write_atomically(path, html(result).as_bytes())?;
+            ui::note(format_args!("wrote {}", path.display()));
+        }
+        Ok(if self.json { ui::print_json(result) } else { ui::print(Text(result)) }?)
+    }
+}
 
 /// Reads all rows, or those with one of `options.labels`. The options come back with a data set's own added.
 pub fn read_table(file: &Path, options: &ReadOptions) -> Result<(Table, ReadOptions)> {

@@ -1,7 +1,7 @@
 //! Satisfaction by a model's labels, or by a table's own.
 
 use mashair_corpus::satisfaction::{RowLabels, Satisfaction, SatisfactionOptions};
-use mashair_corpus::{LabelMap, Labels, Table};
+use mashair_corpus::{Corpus, LabelMap, Labels, Table};
 use rayon::prelude::*;
 
 use crate::{Classifier, Result};

@@ -6,7 +6,7 @@ use mashair::corpus::{Catalogue, check_destination};
 
 use crate::input::InputArgs;
 use crate::ui;
-use crate::workflow::{read_table, setting};
+use crate::workflow::{Presentation, read_table, setting};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,20 +28,20 @@ pub struct Args {
     /// How Fleiss' kappa treats missing ratings: complete, pooled or per-item
     #[arg(long, value_name = "METHOD", default_value = "complete", value_parser = setting::<Missing>)]
     missing: Missing,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    presentation: Presentation,
     #[command(flatten)]
     input: InputArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (mut rated, mut taken) = self.read()?;
-        for output in self.output.iter().chain(&self.disputed) {
-            ensure!(output != Path::new("-"), "standard output is for the agreement: give the rows a path");
+        let (mut rated, inputs) = self.read()?;
+ let mut taken = inputs.clone();
+        for output in self.output.iter().chain(&self.disputed).chain(&self.presentation.report) {
+            ensure!(output != Path::new("-"), "standard output is for the agreement: give each output a path");
             check_destination(output, &taken)?;
-            ensure!(!taken.contains(output), "the gold and the disputed rows need two different paths");
+            ensure!(!taken.contains(output), "the outputs need different paths");
             taken.push(output.clone());
         }
         if self.polarity {
@@ -62,7 +62,7 @@ impl Args {
                 ui::note(format_args!("{others} rows have no majority label; `--disputed OUT` writes them"));
             }
         }
-        Ok(ui::print_json(&summary)?)
+        self.presentation.show(&summary, &[inputs, Vec::from_iter(self.output.into_iter().chain(self.disputed))].concat())
     }
 
     /// The ratings, and the files that they came from.

@@ -4,7 +4,7 @@ use mashair::corpus::explore::{Exploration, ExploreOptions};
 
 use crate::input::InputArgs;
 use crate::ui;
-use crate::workflow::read_table;
+use crate::workflow::{Presentation, read_table};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,9 +16,8 @@ pub struct Args {
     /// How many words, bigrams and copies to list
     #[arg(long, value_name = "N", default_value_t = ExploreOptions::default().top)]
     top: usize,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    presentation: Presentation,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -31,6 +30,6 @@ impl Args {
         ui::notes(notes.filter(|note| !table.notes().contains(note)));
         let options = ExploreOptions { by: self.by, top: self.top };
         let exploration = Exploration::new(&table, labels.as_ref(), &options)?;
-        Ok(ui::print_json(&exploration)?)
+        self.presentation.show(&exploration, table.inputs())
     }
 }

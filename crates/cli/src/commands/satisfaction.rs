@@ -5,7 +5,7 @@ use mashair::corpus::satisfaction::{DateOrder, Period, SatisfactionOptions, Surv
 use mashair::measure_satisfaction;
 
 use crate::input::InputArgs;
-use crate::workflow::{read_table, setting};
+use crate::workflow::{Presentation, read_table, setting};
 use crate::{model, ui};
 
 #[derive(clap::Args)]
@@ -34,9 +34,8 @@ pub struct Args {
     /// A survey's figures: 'Nour=20.1%,Sama=23%', or a file of two columns
     #[arg(long, value_name = "FIGURES")]
     survey: Option<String>,
-    /// Print JSON, with shares as fractions
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    presentation: Presentation,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -63,6 +62,8 @@ impl Args {
         let (table, read) = read_table(&self.file, &read)?;
         let measured = measure_satisfaction(&table, &read.label_map, model.as_ref(), &options)?;
         ui::notes(&measured.notes);
-        Ok(ui::print_json(&measured.satisfaction)?)
+        let others = [self.model, self.labelled, self.survey.map(PathBuf::from)];
+        let inputs = table.inputs().iter().cloned().chain(others.into_iter().flatten());
+        self.presentation.show(&measured.satisfaction, &Vec::from_iter(inputs))
     }
 }

@@ -1,45 +1,37 @@
 //! `clean`, `annotate`, `agreement`, `explore` and `satisfaction`.
 
-use std::process::{Command, Output};
-
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-/// A folder of files, in which commands run.
-struct Desk(TempDir);
+use crate::Folder;
+
+/// A folder of files, with short ways to run commands in it.
+struct Desk(Folder);
 
 impl Desk {
     fn with(files: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Folder::new();
         for (name, text) in files {
-            std::fs::write(folder.path().join(name), text).unwrap();
+            folder.write(name, text);
         }
         Self(folder)
     }
 
-    fn run(&self, line: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_mashair"));
-        command.args(line.split(' ')).current_dir(self.0.path()).output().unwrap()
-    }
-
     fn stdout(&self, line: &str) -> String {
-        let output = self.run(line);
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        self.0.run(line).ok().stdout
     }
 
     fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.stdout(&format!("{line} --json"))).unwrap()
+        self.0.run(&format!("{line} --json")).json()
     }
 
     fn failure(&self, line: &str) -> String {
-        let output = self.run(line);
-        assert_eq!(output.status.code(), Some(1), "{line}");
-        String::from_utf8(output.stderr).unwrap()
+        let run = self.0.run(line);
+        assert_eq!(run.code, Some(1), "{line}");
+        run.stderr
     }
 
     fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+        String::from_utf8(self.0.read(name)).unwrap()
     }
 }
 
@@ -69,6 +61,17 @@ fn a_raw_export_becomes_a_workbook_and_a_satisfied_share() {
 }
 
 #[test]
+fn results_are_shown_as_tables_and_pages() {
+    let desk = Desk::with(&[("r.csv", "text,shop,label,second\nحلو,<b>North,pos,pos\nبارد,<b>North,neg,pos\n")]);
+    for (command, shown) in [("explore r.csv --by shop", "North"), ("satisfaction r.csv --by shop", "North"), ("agreement r.csv --raters label,second", "second")] {
+        assert!(desk.stdout(&format!("{command} --report page.html")).contains(shown));
+        let page = desk.read("page.html");
+        assert!(page.contains(shown) && !page.contains("<b>North"));
+        assert!(desk.failure(&format!("{command} --report r.csv")).contains("overwrite"));
+    }
+}
+
+#[test]
 fn no_output_replaces_an_input_or_another_output() {
     let desk = Desk::with(&[("raw.csv", RAW), ("names.txt", "سامي"), ("r.csv", "a,b\npos,pos\npos,neg\n")]);
     assert!(desk.failure("clean raw.csv -o ./raw.csv").contains("overwrite"));
@@ -76,7 +79,7 @@ fn no_output_replaces_an_input_or_another_output() {
     assert!(desk.failure("agreement r.csv --raters a,b -o r.csv").contains("overwrite"));
     assert!(desk.failure("agreement r.csv --raters a,b -o x.csv --disputed x.csv").contains("different paths"));
     assert_eq!(desk.read("raw.csv"), RAW);
-    assert_eq!(std::fs::read_dir(desk.0.path()).unwrap().count(), 3);
+    assert_eq!(std::fs::read_dir(desk.0.path(".")).unwrap().count(), 3);
 }
 
 #[test]
@@ -111,7 +114,8 @@ fn a_model_wins_over_the_labels_which_then_correct_it() {
     let desk = Desk::with(&[("rows.csv", &file)]);
     let by_labels = &desk.json("satisfaction rows.csv")["groups"][0];
     assert_eq!((&by_labels["satisfied"], &by_labels["unscored"]), (&json!(0.0), &json!(21)));
-    let by_model = &desk.json("satisfaction rows.csv --model builtin")["groups"][0];
+    desk.stdout("train sample -o own.mashair --recipe nb");
+    let by_model = &desk.json("satisfaction rows.csv --model own.mashair")["groups"][0];
     assert_eq!((&by_model["satisfied"], &by_model["unscored"]), (&json!(1.0), &json!(1)));
     assert!(by_model["corrected"]["satisfied"].as_f64().unwrap() < 0.02);
 }

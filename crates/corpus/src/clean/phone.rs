@@ -149,7 +149,9 @@ impl<'a> Numbers<'a> {
     fn has_dialling_prefix(&self, first: usize, last: usize) -> bool {
         let digits = self.digits(first, last);
         let is_decimal = |gap| matches!(gap, Some("." | "٫" | ","));
-        let is_fraction = (first > 0 && is_decimal(self.gap(first - 1)) && self.groups[first - 1].digits.len() <= 3)
+        // Ten digits after a point are more often an item of a numbered list than decimals.
+        let is_whole_part = |whole: &str| whole == "0" || (whole.len() <= 3 && self.digits(first, first).len() < 10);
+        let is_fraction = (first > 0 && is_decimal(self.gap(first - 1)) && is_whole_part(self.digits(first - 1, first - 1)))
             || (self.digits(first, first) == "0" && last == first + 1 && is_decimal(self.gap(first)));
         let has_plus = self.before(first).trim_end_matches(|c| is_space(c) || c == '(').ends_with('+');
         let has_code = COUNTRY_CODES.iter().any(|code| digits.starts_with(code) && (first == last || self.digits(first, first) == *code));

@@ -49,7 +49,8 @@ impl<'a> Complaints<'a> {
                 continue;
             }
             let (phrase, occurrences) = self.grow(candidate.ids(), &negative);
-            if !phrases.iter().any(|earlier| contains(&phrase, earlier)) {
+            let overlaps = |earlier: &Vec<u32>| phrase.windows(2).any(|pair| contains(earlier, pair));
+ if !phrases.iter().any(overlaps) {
                 complaints.push(Complaint {
                     phrase: self.words.spelling(phrase.len(), occurrences.iter().copied()),
                     rows: occurrences.len(),

@@ -89,13 +89,14 @@ impl<'a> Correction<'a> {
     fn estimate(&self, strata: &[Stratum]) -> Option<Corrected> {
         let labelled = labelled(strata);
         let with_priors = || strata.iter().zip(self.priors.into_iter().cycle());
-        let expected = |side: Side| -> f64 {
-            let in_stratum = |(stratum, prior): (&Stratum, _)| {
+        let expected = |side: Side, prior_weight: f64| -> f64 {
+            let in_stratum = |(stratum, prior): (&Stratum, [f64; 3])| {
+                let prior = prior.map(|rows| rows * prior_weight);
                 stratum.labelled[side as usize] + stratum.unlabelled * stratum.proportions(prior)[side as usize]
             };
             with_priors().map(in_stratum).sum()
         };
-        let (positive, negative) = (expected(Side::Positive), expected(Side::Negative));
+        let (positive, negative) = (expected(Side::Positive, 1.0), expected(Side::Negative, 1.0));
         let polar = positive + negative;
         if labelled < MIN_LABELLED || polar == 0.0 {
             return None;
@@ -118,9 +119,13 @@ impl<'a> Correction<'a> {
         let variance = spread / polar + with_priors().map(uncertainty).sum::<f64>() / (polar * polar);
         // On the logit scale, the interval stays within 0 and 1.
         let factor = (Z * variance.sqrt() / spread).exp();
+        // Other groups' proportions may not suit this one, so the interval also reaches as much
+        // further as they moved the estimate.
+        let [own_positive, own_negative] = [Side::Positive, Side::Negative].map(|side| expected(side, 1e-9));
+        let moved = own_positive / (own_positive + own_negative) - satisfied;
         let interval = Interval {
-            low: positive / (positive + negative * factor),
-            high: positive / (positive + negative / factor),
+            low: (positive / (positive + negative * factor) + moved.min(0.0)).max(0.0),
+            high: (positive / (positive + negative / factor) + moved.max(0.0)).min(1.0),
         };
         Some(Corrected { satisfied, interval, labelled })
     }

@@ -33,11 +33,16 @@ impl Survey {
     /// Reads a file of two columns, the group and its figure, with or without a header.
     pub fn read(source: impl AsRef<Path>) -> Result<Self> {
         let table = Table::read(source, &ReadOptions { header: Some(false), ..ReadOptions::default() })?;
-        if table.columns().len() != 2 {
-            return Err(table.place().malformed("a survey has two columns: the group, and its satisfied share"));
-        }
-        let header_rows = usize::from(figure(table.cell(0, 1)).is_none());
-        Self::from_cells(table.cells(0).zip(table.cells(1)).skip(header_rows))
+        let pair = |row| match table.columns().len() {
+            // So small a file, with no label in it, can pass for lines of text.
+            1 => [';', '\t', '=', ','].into_iter().find_map(|mark| table.cell(row, 0).split_once(mark)),
+            2 => Some((table.cell(row, 0), table.cell(row, 1))),
+            _ => None,
+        };
+        let pairs: Option<Vec<_>> = (0..table.len()).map(pair).collect();
+        let pairs = pairs.ok_or_else(|| table.place().malformed("a survey has two columns: the group, and its satisfied share"))?;
+        let has_header = pairs.len() > 1 && figure(pairs[0].1).is_none();
+        Self::from_cells(pairs.into_iter().skip(has_header.into()))
     }
 
     /// Bare numbers are percentages if any is over 1, and otherwise fractions.
@@ -58,7 +63,7 @@ impl Survey {
     /// The figure of each of `groups`.
     pub(super) fn match_groups<'a>(&self, groups: impl Iterator<Item = &'a Group>) -> Result<Vec<Option<f64>>> {
         let names: Vec<String> = groups.map(|group| group.name.clone()).collect();
-        let positions: HashMap<String, usize> = names.iter().map(|name| fold(name)).zip(0..).collect();
+        let positions: HashMap<String, usize> = names.iter().map(|name| fold(name)).zip(0..names.len()).rev().collect();
         let mut figures = vec![None; names.len()];
         for (name, &share) in &self.0 {
             let unknown = || {
