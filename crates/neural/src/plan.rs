@@ -5,7 +5,7 @@ use crate::layers::convolution::Convolution;
 use crate::layers::dropout::Dropout;
 use crate::layers::normalisation::Normalisation;
 use crate::layers::recurrent::{Direction, Recurrent};
-use crate::layers::{Cell, Layer};
+use crate::layers::{Cell, Layer, winograd};
 use crate::{Architecture, Error, NetworkConfig, Pooling, Result};
 
 /// The most numbers in the weights, or in one batch's activations: 4 GiB of them.
@@ -30,6 +30,14 @@ impl Slot {
     pub fn zeroed(self, all: &mut [f32]) -> &mut [f32] {
         self.of_mut(all).fill(0.0);
         self.of_mut(all)
+    }
+
+    /// This slot, `last`, and any between them.
+    pub fn through(self, last: Self) -> Self {
+        Self {
+            start: self.start,
+            len: last.start + last.len - self.start,
+        }
     }
 
     pub fn of_tensor(self, all: &candle_core::Tensor) -> candle_core::Result<candle_core::Tensor> {
@@ -67,6 +75,8 @@ pub(crate) struct Plan {
     pub weight_count: usize,
     /// About how many numbers the layers hold for each position of a text.
     pub numbers_per_position: usize,
+    /// And how many more for each text, however short.
+    pub numbers_per_text: usize,
     /// The shape of a text after the layers so far.
     length: usize,
     channels: usize,
@@ -84,10 +94,12 @@ impl Plan {
             entries: Vec::new(),
             weight_count: 0,
             numbers_per_position: config.embedding_size,
+            numbers_per_text: 0,
             length: config.length,
             channels: config.embedding_size,
         };
         plan.stack(&config.architecture);
+        plan.numbers_per_text = plan.channels + 3 * class_count;
         plan.convolve("output", 1, class_count, false);
 
         let table = (embedding_rows as u64).saturating_mul(config.embedding_size as u64);
@@ -176,7 +188,13 @@ impl Plan {
 
     fn convolve(&mut self, name: &str, width: usize, filters: usize, relu: bool) {
         let convolution = self.convolution(name, width, filters, relu);
-        self.layers.push(Layer::Convolution(convolution));
+        // The first layer saves more by multiplying each distinct word once.
+        let tiled = !self.layers.is_empty() && winograd::suits(&convolution, self.channels);
+        self.layers.push(if tiled {
+            Layer::TiledConvolution(convolution)
+        } else {
+            Layer::Convolution(convolution)
+        });
         (self.length, self.channels) = (self.length + 1 - width, filters);
     }
 
