@@ -22,13 +22,21 @@ pub struct Presentation {
 
 impl Presentation {
     /// Writes the report, which may not be one of the `protected` files, and prints the result.
-    pub fn show(&self, result: &(impl Report + serde::Serialize), protected: &[PathBuf]) -> Result<()> {
+    pub fn show(
+        &self,
+        result: &(impl Report + serde::Serialize),
+        protected: &[PathBuf],
+    ) -> Result<()> {
         if let Some(path) = &self.report {
             check_destination(path, protected)?;
             write_atomically(path, html(result).as_bytes())?;
             ui::note(format_args!("wrote {}", path.display()));
         }
-        Ok(if self.json { ui::print_json(result) } else { ui::print(Text(result)) }?)
+        Ok(if self.json {
+            ui::print_json(result)
+        } else {
+            ui::print(Text(result))
+        }?)
     }
 }
 
@@ -53,7 +61,11 @@ pub fn entries(given: &[String], file: Option<&PathBuf>) -> Result<Vec<String>> 
     };
     let lines = file.map(|file| Table::read(file, &options)).transpose()?;
     let lines = lines.iter().flat_map(|lines| lines.cells(0));
-    let all = given.iter().map(String::as_str).chain(lines).map(str::trim);
+    let all = given
+        .iter()
+        .flat_map(|list| list.split([',', '،']))
+        .chain(lines)
+        .map(str::trim);
     Ok(all
         .filter(|entry| !entry.is_empty())
         .map(str::to_owned)

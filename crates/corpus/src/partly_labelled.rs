@@ -27,22 +27,42 @@ impl Table {
         let columns = by.and_then(|by| self.column(by).ok().zip(sample.table().column(by).ok()));
         let mut waiting: HashMap<u64, HashMap<String, Vec<u32>>> = HashMap::default();
         for (row, fingerprint) in sample.fingerprints().into_iter().enumerate().rev() {
-            let group = columns.map_or_else(String::new, |(_, by)| fold(sample.table().cell(row, by)));
-            waiting.entry(fingerprint).or_default().entry(group).or_default().push(sample.labels()[row]);
+            let group =
+                columns.map_or_else(String::new, |(_, by)| fold(sample.table().cell(row, by)));
+            waiting
+                .entry(fingerprint)
+                .or_default()
+                .entry(group)
+                .or_default()
+                .push(sample.labels()[row]);
         }
         let take = |(row, fingerprint)| {
             let groups = waiting.get_mut(&fingerprint)?;
-            groups.get_mut(&columns.map_or_else(String::new, |(by, _)| fold(self.cell(row, by))))?.pop()
+            groups
+                .get_mut(&columns.map_or_else(String::new, |(by, _)| fold(self.cell(row, by))))?
+                .pop()
         };
-        let ids = self.fingerprints(self.text_column()?).into_iter().enumerate().map(take).collect();
-        Ok(Labels { ids, classes: sample.classes().to_vec(), notes: Vec::new() })
+        let ids = self
+            .fingerprints(self.text_column()?)
+            .into_iter()
+            .enumerate()
+            .map(take)
+            .collect();
+        Ok(Labels {
+            ids,
+            classes: sample.classes().to_vec(),
+            notes: Vec::new(),
+        })
     }
 
     /// Refuses a list that should have an entry for each row, but has `found`.
     pub(crate) fn check_one_a_row(&self, what: &str, found: usize) -> Result<()> {
         let rows = self.len();
         if found != rows {
-            return Err(Error::InvalidOption(format!("{}: {rows} rows cannot have {found} {what}", self.place())));
+            return Err(Error::InvalidOption(format!(
+                "{}: {rows} rows cannot have {found} {what}",
+                self.place()
+            )));
         }
         Ok(())
     }
@@ -51,6 +71,8 @@ impl Table {
 impl Labels {
     /// Each cell's class name, or `None` where the label is missing.
     pub fn names(&self) -> impl ExactSizeIterator<Item = Option<&str>> + Clone {
-        self.ids.iter().map(|&id| Some(self.classes.get(id? as usize)?.as_str()))
+        self.ids
+            .iter()
+            .map(|&id| Some(self.classes.get(id? as usize)?.as_str()))
     }
 }

@@ -19,7 +19,9 @@ const SENTENCE_END: u32 = GAP + 1;
 const SPELLING_SAMPLE: usize = 40;
 
 static ANALYZER: LazyLock<Analyzer> = LazyLock::new(|| {
-    let config = AnalyzerConfig::default().keep_stop_words().keep_punctuation();
+    let config = AnalyzerConfig::default()
+        .keep_stop_words()
+        .keep_punctuation();
     Analyzer::new(&config).expect("these settings are valid")
 });
 static WITHOUT_STOP_WORDS: LazyLock<Analyzer> =
@@ -32,7 +34,9 @@ pub(crate) fn is_word(id: u32) -> bool {
 
 /// The lengths in words of the sentences among `ids`.
 pub(crate) fn sentence_lengths(ids: &[u32]) -> impl Iterator<Item = usize> {
-    ids.split(|&id| id == SENTENCE_END).map(word_count).filter(|&words| words > 0)
+    ids.split(|&id| id == SENTENCE_END)
+        .map(word_count)
+        .filter(|&words| words > 0)
 }
 
 pub(crate) fn word_count(ids: &[u32]) -> usize {
@@ -103,7 +107,9 @@ impl Chunk {
                             id
                         }
                     },
-                    TokenKind::Punctuation if token.text.contains(['.', '!', '?', '؟', '…']) => SENTENCE_END,
+                    TokenKind::Punctuation if token.text.contains(['.', '!', '?', '؟', '…']) => {
+                        SENTENCE_END
+                    }
                     _ => GAP,
                 };
                 chunk.push(id, token.span);
@@ -134,7 +140,10 @@ pub(crate) struct Words<'a> {
 
 impl<'a> Words<'a> {
     pub(crate) fn new(table: &'a Table, column: usize) -> Self {
-        let chunk_rows = table.len().div_ceil(rayon::current_num_threads()).max(1_000);
+        let chunk_rows = table
+            .len()
+            .div_ceil(rayon::current_num_threads())
+            .max(1_000);
         let analyze = |first: usize| {
             let rows = first..table.len().min(first + chunk_rows);
             Chunk::analyze(rows.map(|row| table.cell(row, column)))
@@ -157,21 +166,39 @@ impl<'a> Words<'a> {
         }
         let describe = |tokens: &mut Tokens, (word, occurrences): (&str, usize)| {
             WITHOUT_STOP_WORDS.analyze(word, tokens);
-            Word { characters: word.chars().count(), occurrences, is_stop_word: tokens.is_empty() }
-        };
-        let vocabulary = merged.into_par_iter().map_init(Tokens::default, describe).collect();
-        chunks.par_iter_mut().zip(renumberings).for_each(|(chunk, renumbering)| {
-            chunk.words = Vec::new();
-            for id in chunk.ids.iter_mut().filter(|id| is_word(**id)) {
-                *id = renumbering[*id as usize];
+            Word {
+                characters: word.chars().count(),
+                occurrences,
+                is_stop_word: tokens.is_empty(),
             }
-        });
-        Self { table, column, chunk_rows, chunks, vocabulary }
+        };
+        let vocabulary = merged
+            .into_par_iter()
+            .map_init(Tokens::default, describe)
+            .collect();
+        chunks
+            .par_iter_mut()
+            .zip(renumberings)
+            .for_each(|(chunk, renumbering)| {
+                chunk.words = Vec::new();
+                for id in chunk.ids.iter_mut().filter(|id| is_word(**id)) {
+                    *id = renumbering[*id as usize];
+                }
+            });
+        Self {
+            table,
+            column,
+            chunk_rows,
+            chunks,
+            vocabulary,
+        }
     }
 
     fn locate(&self, row: usize) -> (&Chunk, Range<usize>) {
         let (chunk, row) = (&self.chunks[row / self.chunk_rows], row % self.chunk_rows);
-        let start = row.checked_sub(1).map_or(0, |before| chunk.row_ends[before]);
+        let start = row
+            .checked_sub(1)
+            .map_or(0, |before| chunk.row_ends[before]);
         (chunk, start..chunk.row_ends[row])
     }
 
@@ -183,12 +210,19 @@ impl<'a> Words<'a> {
 
     /// Whether `id` is a word that says something: no stop word, and no stray letter.
     pub(crate) fn is_content(&self, id: u32) -> bool {
-        self.vocabulary.get(id as usize).is_some_and(|word| !word.is_stop_word && word.characters > 1)
+        self.vocabulary
+            .get(id as usize)
+            .is_some_and(|word| !word.is_stop_word && word.characters > 1)
     }
 
     /// The content words, or pairs of two different ones, that at least `min_rows` of `rows`
     /// contain. They come in the order of their ids.
-    pub(crate) fn count(&self, rows: &[(usize, Side)], pairs: bool, min_rows: usize) -> Vec<TermCount> {
+    pub(crate) fn count(
+        &self,
+        rows: &[(usize, Side)],
+        pairs: bool,
+        min_rows: usize,
+    ) -> Vec<TermCount> {
         // A term and a side make one number, so that one sort does all the counting.
         let gather = |rows: &[(usize, Side)]| {
             let (mut keys, mut own) = (Vec::new(), Vec::new());
@@ -208,15 +242,27 @@ impl<'a> Words<'a> {
             }
             keys
         };
-        let mut keys = rows.par_chunks(4_096).map(gather).collect::<Vec<_>>().concat();
+        let mut keys = rows
+            .par_chunks(4_096)
+            .map(gather)
+            .collect::<Vec<_>>()
+            .concat();
         keys.par_sort_unstable();
         let term = |same: &[u64]| {
             let mut rows = [0; 3];
             same.iter().for_each(|key| rows[(key & 3) as usize] += 1);
-            TermCount { ids: [(same[0] >> 33) as u32, (same[0] >> 2) as u32 & (u32::MAX >> 1)], rows }
+            TermCount {
+                ids: [
+                    (same[0] >> 33) as u32,
+                    (same[0] >> 2) as u32 & (u32::MAX >> 1),
+                ],
+                rows,
+            }
         };
         let runs = keys.chunk_by(|a, b| a >> 2 == b >> 2);
-        runs.filter(|same| same.len() >= min_rows).map(term).collect()
+        runs.filter(|same| same.len() >= min_rows)
+            .map(term)
+            .collect()
     }
 
     /// The row and position of the first occurrence of `phrase` in each of `rows` that has one.
@@ -227,12 +273,19 @@ impl<'a> Words<'a> {
     ) -> impl Iterator<Item = (usize, usize)> {
         rows.filter_map(move |row| {
             let is_phrase = |ids: &[u32]| ids[0] == phrase[0] && ids == phrase;
-            Some((row, self.ids(row).windows(phrase.len()).position(is_phrase)?))
+            Some((
+                row,
+                self.ids(row).windows(phrase.len()).position(is_phrase)?,
+            ))
         })
     }
 
     /// How people most often wrote the `length` words that start at these occurrences.
-    pub(crate) fn spelling(&self, length: usize, occurrences: impl Iterator<Item = (usize, usize)>) -> String {
+    pub(crate) fn spelling(
+        &self,
+        length: usize,
+        occurrences: impl Iterator<Item = (usize, usize)>,
+    ) -> String {
         let written = |(row, position): (usize, usize)| {
             let (chunk, range) = self.locate(row);
             let mut spans = chunk.spans[range][position..position + length].to_vec();

@@ -48,16 +48,41 @@ pub fn measure_satisfaction(
         (None, Some(labels)) => by_labels(table, labels, options, &mut notes)?,
         (None, None) => by_model(table, &builtin()?, None, options, &mut notes)?,
     };
-    if satisfaction.undated > 0 {
-        notes.push(format!(
-            "{} rows have no date, and are in no period",
-            satisfaction.undated
-        ));
+    Ok(MeasuredSatisfaction::new(satisfaction, notes))
+}
+
+impl Classifier {
+    /// Measures satisfaction by this model, corrected by `sample`: random rows of `table` that were
+    /// labelled apart from it, such as a gold corpus. They are matched by their texts.
+    pub fn corrected_satisfaction(
+        &self,
+        table: &Table,
+        sample: &Corpus,
+        options: &SatisfactionOptions,
+    ) -> Result<MeasuredSatisfaction> {
+        let truth = table.labels_from(sample, options.by.as_deref())?;
+        let (matched, rows) = (truth.ids.iter().flatten().count(), sample.len());
+        let mut notes = vec![format!(
+            "{matched} of the {rows} labelled texts are among the rows"
+        )];
+        let satisfaction = by_model(table, self, Some(&truth), options, &mut notes)?;
+        Ok(MeasuredSatisfaction::new(satisfaction, notes))
     }
-    Ok(MeasuredSatisfaction {
-        satisfaction,
-        notes,
-    })
+}
+
+impl MeasuredSatisfaction {
+    fn new(satisfaction: Satisfaction, mut notes: Vec<String>) -> Self {
+        if satisfaction.undated > 0 {
+            notes.push(format!(
+                "{} rows have no date, and are in no period",
+                satisfaction.undated
+            ));
+        }
+        Self {
+            satisfaction,
+            notes,
+        }
+    }
 }
 
 fn builtin() -> Result<Classifier> {
@@ -137,7 +162,7 @@ fn by_model(
     if truth.is_none() {
         notes.push(
             "a model's errors bias these shares, and the intervals do not cover that. To correct \
-             for them, fill in a label column for a random sample of the rows and give `--model`"
+             for them, label a random sample of the rows and give `--labelled FILE`"
                 .to_owned(),
         );
     } else if uncorrected > 0 {

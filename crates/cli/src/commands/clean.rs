@@ -100,8 +100,11 @@ impl Args {
         let mut companies: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for company in &self.company {
             let (name, keywords) = company.split_once('=').unwrap_or((company, ""));
-            let keywords = Vec::from_iter(keywords.split([',', '،']).map(str::to_owned));
-            companies.entry(name.trim().to_owned()).or_default().extend(entries(&keywords, None)?);
+
+            companies
+                .entry(name.trim().to_owned())
+                .or_default()
+                .extend(entries(&[keywords.to_owned()], None)?);
         }
         let removes = |what| !self.keep.contains(&what);
         Ok(CleanOptions {

@@ -28,7 +28,10 @@ impl Args {
         let labels = table.labels(&read.label_map)?;
         let notes = labels.iter().flat_map(|labels| &labels.notes);
         ui::notes(notes.filter(|note| !table.notes().contains(note)));
-        let options = ExploreOptions { by: self.by, top: self.top };
+        let options = ExploreOptions {
+            by: self.by,
+            top: self.top,
+        };
         let exploration = Exploration::new(&table, labels.as_ref(), &options)?;
         self.presentation.show(&exploration, table.inputs())
     }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use mashair::corpus::satisfaction::{DateOrder, Period, SatisfactionOptions, Survey};
-use mashair::measure_satisfaction;
+use mashair::{Corpus, ReadOptions, measure_satisfaction};
 
 use crate::input::InputArgs;
 use crate::workflow::{Presentation, read_table, setting};
@@ -19,6 +19,9 @@ pub struct Args {
     /// [default: the label column, or else builtin]
     #[arg(long)]
     model: Option<PathBuf>,
+    /// Correct the model's errors by this labelled random sample of the rows, matched by text
+    #[arg(long, value_name = "FILE")]
+    labelled: Option<PathBuf>,
     /// Follow each group over time by this column's dates
     #[arg(long, value_name = "COLUMN")]
     date_column: Option<String>,
@@ -56,14 +59,38 @@ impl Args {
             survey,
         };
         let mut read = self.input.options()?;
-        let mut model = self.model.as_deref().map(|path| model::open(Some(path))).transpose()?;
+        let needs_model = self.model.is_some() || self.labelled.is_some();
+        let mut model = needs_model
+            .then(|| model::open(self.model.as_deref()))
+            .transpose()?;
         // `--labels` narrows the model's choice if there is a model, and otherwise the rows.
-        model = model.map(|model| model.among(&std::mem::take(&mut read.labels))).transpose()?;
+        model = model
+            .map(|model| model.among(&std::mem::take(&mut read.labels)))
+            .transpose()?;
         let (table, read) = read_table(&self.file, &read)?;
-        let measured = measure_satisfaction(&table, &read.label_map, model.as_ref(), &options)?;
+        let measured = match model.as_ref().zip(self.labelled.as_ref()) {
+            Some((model, file)) => {
+                let label_map = read.label_map;
+                let sample = Corpus::read_with(
+                    file,
+                    &ReadOptions {
+                        label_map,
+                        ..ReadOptions::default()
+                    },
+                )?;
+                ui::notes(sample.notes());
+                model.corrected_satisfaction(&table, &sample, &options)?
+            }
+            None => measure_satisfaction(&table, &read.label_map, model.as_ref(), &options)?,
+        };
         ui::notes(&measured.notes);
         let others = [self.model, self.labelled, self.survey.map(PathBuf::from)];
-        let inputs = table.inputs().iter().cloned().chain(others.into_iter().flatten());
-        self.presentation.show(&measured.satisfaction, &Vec::from_iter(inputs))
+        let inputs = table
+            .inputs()
+            .iter()
+            .cloned()
+            .chain(others.into_iter().flatten());
+        self.presentation
+            .show(&measured.satisfaction, &Vec::from_iter(inputs))
     }
 }

@@ -14,11 +14,32 @@ fn labelled_rows_correct_a_model_from_another_domain() {
     let unseen = (0..banks.len()).filter(|&row| !model.has_seen(banks.text(row)));
     let banks = banks.subset(&Vec::from_iter(unseen));
     let predictions = model.predict_table(banks.table()).unwrap();
-    let predicted: Vec<_> = predictions.iter().map(|prediction| prediction.label()).collect();
-    let truth: Vec<_> = banks.labels().iter().map(|&class| Some(banks.classes()[class as usize].as_str())).collect();
-    let options = SatisfactionOptions { by: Some("Bank".to_owned()), complaints: 0, ..SatisfactionOptions::default() };
+    let predicted: Vec<_> = predictions
+        .iter()
+        .map(|prediction| prediction.label())
+        .collect();
+    let truth: Vec<_> = banks
+        .labels()
+        .iter()
+        .map(|&class| Some(banks.classes()[class as usize].as_str()))
+        .collect();
+    let options = SatisfactionOptions {
+        by: Some("Bank".to_owned()),
+        complaints: 0,
+        ..SatisfactionOptions::default()
+    };
     let measure = |labels: &[Option<&str>], truth: Option<&[Option<&str>]>| {
-        Satisfaction::new(banks.table(), RowLabels { origin: "", labels, truth }, &options).unwrap().groups
+        Satisfaction::new(
+            banks.table(),
+            RowLabels {
+                origin: "",
+                labels,
+                truth,
+            },
+            &options,
+        )
+        .unwrap()
+        .groups
     };
     let actual = measure(&truth, None);
     let bank_of: Vec<&str> = banks.column("Bank").unwrap().collect();
@@ -30,27 +51,49 @@ fn labelled_rows_correct_a_model_from_another_domain() {
         // For each bank: counting predictions, the sample alone, corrected, and interval coverage.
         let mut totals = vec![[0.0; 4]; actual.len()];
         for seed in 0..DRAWS {
-            let (mut random, mut sample) = (fastrand::Rng::with_seed(seed), vec![None; banks.len()]);
+            let (mut random, mut sample) =
+                (fastrand::Rng::with_seed(seed), vec![None; banks.len()]);
             for rows in &mut rows_by_bank {
                 random.shuffle(rows);
-                rows[..size].iter().for_each(|&row| sample[row] = truth[row]);
+                rows[..size]
+                    .iter()
+                    .for_each(|&row| sample[row] = truth[row]);
             }
             let (both, alone) = (measure(&predicted, Some(&sample)), measure(&sample, None));
             for (bank, total) in totals.iter_mut().enumerate() {
-                let (target, corrected) = (actual[bank].share.satisfied.unwrap(), both[bank].corrected.unwrap());
-                let estimates = [both[bank].share.satisfied.unwrap(), alone[bank].share.satisfied.unwrap(), corrected.satisfied];
+                let (target, corrected) = (
+                    actual[bank].share.satisfied.unwrap(),
+                    both[bank].corrected.unwrap(),
+                );
+                let estimates = [
+                    both[bank].share.satisfied.unwrap(),
+                    alone[bank].share.satisfied.unwrap(),
+                    corrected.satisfied,
+                ];
                 let [a, b, c] = estimates.map(|estimate| (estimate - target).abs());
-                for (sum, value) in total.iter_mut().zip([a, b, c, f64::from(corrected.interval.contains(target))]) {
+                for (sum, value) in
+                    total
+                        .iter_mut()
+                        .zip([a, b, c, f64::from(corrected.interval.contains(target))])
+                {
                     *sum += 100.0 * value / DRAWS as f64;
                 }
             }
         }
         for (bank, total) in actual.iter().zip(&totals) {
-            println!("{size} a bank, {} (true {:.1}): {total:.1?}", bank.name, 100.0 * bank.share.satisfied.unwrap());
+            println!(
+                "{size} a bank, {} (true {:.1}): {total:.1?}",
+                bank.name,
+                100.0 * bank.share.satisfied.unwrap()
+            );
         }
-        let mean = |figure: usize| totals.iter().map(|total| total[figure]).sum::<f64>() / totals.len() as f64;
+        let mean = |figure: usize| {
+            totals.iter().map(|total| total[figure]).sum::<f64>() / totals.len() as f64
+        };
         let [counted, alone, corrected, coverage] = [0, 1, 2, 3].map(mean);
-        println!("{size} a bank: counted {counted:.1}, sample alone {alone:.1}, corrected {corrected:.1}, covered {coverage:.1}%");
+        println!(
+            "{size} a bank: counted {counted:.1}, sample alone {alone:.1}, corrected {corrected:.1}, covered {coverage:.1}%"
+        );
         assert!(corrected < counted && corrected < alone && coverage > 92.0);
     }
 }

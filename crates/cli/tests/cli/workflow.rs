@@ -37,7 +37,10 @@ impl Desk {
 
 #[track_caller]
 fn assert_near(value: &Value, expected: f64) {
-    assert!((value.as_f64().unwrap() - expected).abs() < 1e-6, "{value} is not {expected}");
+    assert!(
+        (value.as_f64().unwrap() - expected).abs() < 1e-6,
+        "{value} is not {expected}"
+    );
 }
 
 const RAW: &str = "id,text\n1,@nour خدمة سيئة جدا يا سامي 0501234567\n2,RT @x: @nour خدمة سيئة\n3,@sama خدمة ممتازة شكرا\n";
@@ -45,39 +48,89 @@ const RAW: &str = "id,text\n1,@nour خدمة سيئة جدا يا سامي 05012
 #[test]
 fn a_raw_export_becomes_a_workbook_and_a_satisfied_share() {
     let desk = Desk::with(&[("raw.csv", RAW), ("names.txt", "\u{feff}سامي\r\n\r\n")]);
-    let counts = desk.json("clean raw.csv -o clean.csv --company Nour=@nour --company Sama --names-file names.txt");
-    assert_eq!((&counts["kept"], &counts["dropped"]["retweet"]), (&json!(2), &json!(1)));
-    assert_eq!(counts["redacted"], json!({"phone": 1, "email": 0, "handle": 0, "name": 1}));
+    let counts = desk.json(
+        "clean raw.csv -o clean.csv --company Nour=@nour --company Sama --names-file names.txt",
+    );
+    assert_eq!(
+        (&counts["kept"], &counts["dropped"]["retweet"]),
+        (&json!(2), &json!(1))
+    );
+    assert_eq!(
+        counts["redacted"],
+        json!({"phone": 1, "email": 0, "handle": 0, "name": 1})
+    );
     assert!(!desk.read("clean.csv").contains("050"));
-    assert_eq!(desk.stdout("clean raw.csv -o - --keep retweets").lines().count(), 4);
+    assert_eq!(
+        desk.stdout("clean raw.csv -o - --keep retweets")
+            .lines()
+            .count(),
+        4
+    );
 
     desk.stdout("annotate clean.csv -o raters.xlsx --show company");
     let explored = desk.json("explore raters.xlsx --by company");
-    assert_eq!((&explored["rows"], &explored["labels"]), (&json!(2), &json!({})));
+    assert_eq!(
+        (&explored["rows"], &explored["labels"]),
+        (&json!(2), &json!({}))
+    );
 
     let groups = &desk.json("satisfaction clean.csv --by company --survey nour=20%")["groups"];
-    let figures = |group: usize| ["name", "rows", "satisfied", "survey"].map(|key| groups[group][key].clone());
-    assert_eq!(json!([figures(0), figures(1)]), json!([["Nour", 1, 0.0, 0.2], ["Sama", 1, 1.0, null]]));
+    let figures = |group: usize| {
+        ["name", "rows", "satisfied", "survey"].map(|key| groups[group][key].clone())
+    };
+    assert_eq!(
+        json!([figures(0), figures(1)]),
+        json!([["Nour", 1, 0.0, 0.2], ["Sama", 1, 1.0, null]])
+    );
 }
 
 #[test]
 fn results_are_shown_as_tables_and_pages() {
-    let desk = Desk::with(&[("r.csv", "text,shop,label,second\nحلو,<b>North,pos,pos\nبارد,<b>North,neg,pos\n")]);
-    for (command, shown) in [("explore r.csv --by shop", "North"), ("satisfaction r.csv --by shop", "North"), ("agreement r.csv --raters label,second", "second")] {
-        assert!(desk.stdout(&format!("{command} --report page.html")).contains(shown));
+    let desk = Desk::with(&[(
+        "r.csv",
+        "text,shop,label,second\nحلو,<b>North,pos,pos\nبارد,<b>North,neg,pos\n",
+    )]);
+    for (command, shown) in [
+        ("explore r.csv --by shop", "North"),
+        ("satisfaction r.csv --by shop", "North"),
+        ("agreement r.csv --raters label,second", "second"),
+    ] {
+        assert!(
+            desk.stdout(&format!("{command} --report page.html"))
+                .contains(shown)
+        );
         let page = desk.read("page.html");
         assert!(page.contains(shown) && !page.contains("<b>North"));
-        assert!(desk.failure(&format!("{command} --report r.csv")).contains("overwrite"));
+        assert!(
+            desk.failure(&format!("{command} --report r.csv"))
+                .contains("overwrite")
+        );
     }
 }
 
 #[test]
 fn no_output_replaces_an_input_or_another_output() {
-    let desk = Desk::with(&[("raw.csv", RAW), ("names.txt", "سامي"), ("r.csv", "a,b\npos,pos\npos,neg\n")]);
-    assert!(desk.failure("clean raw.csv -o ./raw.csv").contains("overwrite"));
-    assert!(desk.failure("clean raw.csv -o names.txt --names-file names.txt").contains("overwrite"));
-    assert!(desk.failure("agreement r.csv --raters a,b -o r.csv").contains("overwrite"));
-    assert!(desk.failure("agreement r.csv --raters a,b -o x.csv --disputed x.csv").contains("different paths"));
+    let desk = Desk::with(&[
+        ("raw.csv", RAW),
+        ("names.txt", "سامي"),
+        ("r.csv", "a,b\npos,pos\npos,neg\n"),
+    ]);
+    assert!(
+        desk.failure("clean raw.csv -o ./raw.csv")
+            .contains("overwrite")
+    );
+    assert!(
+        desk.failure("clean raw.csv -o names.txt --names-file names.txt")
+            .contains("overwrite")
+    );
+    assert!(
+        desk.failure("agreement r.csv --raters a,b -o r.csv")
+            .contains("overwrite")
+    );
+    assert!(
+        desk.failure("agreement r.csv --raters a,b -o x.csv --disputed x.csv")
+            .contains("different paths")
+    );
     assert_eq!(desk.read("raw.csv"), RAW);
     assert_eq!(std::fs::read_dir(desk.0.path(".")).unwrap().count(), 3);
 }
@@ -88,8 +141,14 @@ fn agreement_names_its_method_and_has_no_kappa_for_one_label() {
     let desk = Desk::with(&[("gaps.csv", gaps), ("same.csv", "x,y\npos,POS\npos,pos\n")]);
     let complete = desk.json("agreement gaps.csv --raters x,y,z");
     assert_near(&complete["fleiss_kappa"], 0.25);
-    assert_eq!((&complete["missing"], &complete["excluded"]), (&json!("complete"), &json!([1, 3])));
-    assert_near(&desk.json("agreement gaps.csv --raters x,y,z --missing pooled")["fleiss_kappa"], 5.0 / 9.0);
+    assert_eq!(
+        (&complete["missing"], &complete["excluded"]),
+        (&json!("complete"), &json!([1, 3]))
+    );
+    assert_near(
+        &desk.json("agreement gaps.csv --raters x,y,z --missing pooled")["fleiss_kappa"],
+        5.0 / 9.0,
+    );
     let same = desk.json("agreement same.csv --raters x,y");
     assert!(same["fleiss_kappa"].is_null() && same["fleiss_undefined"].is_string());
     assert!(desk.failure("agreement gaps.csv").contains("--raters"));
@@ -100,24 +159,67 @@ fn raters_copies_give_a_gold_corpus() {
     let amal = "id,text,label\n1,حلو,pos\n2,بارد,neg\n3,ماشي,pos\n";
     let badr = "id,text,label\n3,ماشي,neg\n2,بارد,سلبي\n1,حلو,pos\n";
     let desk = Desk::with(&[("amal.csv", amal), ("badr.csv", badr)]);
-    assert_eq!(desk.json("agreement amal.csv badr.csv -o gold.xlsx --disputed rest.csv")["items"], 3);
-    assert_eq!(desk.json("explore gold.xlsx")["labels"], json!({"negative": 1, "positive": 1}));
+    assert_eq!(
+        desk.json("agreement amal.csv badr.csv -o gold.xlsx --disputed rest.csv")["items"],
+        3
+    );
+    assert_eq!(
+        desk.json("explore gold.xlsx")["labels"],
+        json!({"negative": 1, "positive": 1})
+    );
     assert!(desk.read("rest.csv").contains("ماشي,pos,neg,tie"));
-    assert!(desk.failure("agreement amal.csv ./amal.csv").contains("twice"));
+    assert!(
+        desk.failure("agreement amal.csv ./amal.csv")
+            .contains("twice")
+    );
 }
 
 #[test]
 fn a_model_wins_over_the_labels_which_then_correct_it() {
     // The labels contradict the text, so the source of each figure is plain.
-    let lines = (0..40).map(|row| format!("خدمة ممتازة ورائعة {row},{}\n", if row < 20 { "neg" } else { "" }));
-    let file = format!("text,label\n{}https://example.org/a,\n", String::from_iter(lines));
+    let lines = (0..40).map(|row| {
+        format!(
+            "خدمة ممتازة ورائعة {row},{}\n",
+            if row < 20 { "neg" } else { "" }
+        )
+    });
+    let file = format!(
+        "text,label\n{}https://example.org/a,\n",
+        String::from_iter(lines)
+    );
     let desk = Desk::with(&[("rows.csv", &file)]);
     let by_labels = &desk.json("satisfaction rows.csv")["groups"][0];
-    assert_eq!((&by_labels["satisfied"], &by_labels["unscored"]), (&json!(0.0), &json!(21)));
+    assert_eq!(
+        (&by_labels["satisfied"], &by_labels["unscored"]),
+        (&json!(0.0), &json!(21))
+    );
     desk.stdout("train sample -o own.mashair --recipe nb");
     let by_model = &desk.json("satisfaction rows.csv --model own.mashair")["groups"][0];
-    assert_eq!((&by_model["satisfied"], &by_model["unscored"]), (&json!(1.0), &json!(1)));
+    assert_eq!(
+        (&by_model["satisfied"], &by_model["unscored"]),
+        (&json!(1.0), &json!(1))
+    );
     assert!(by_model["corrected"]["satisfied"].as_f64().unwrap() < 0.02);
+}
+
+#[test]
+fn a_labelled_sample_in_another_file_corrects_its_own_group() {
+    let lines = |shop, rows, end| {
+        String::from_iter((0..rows).map(|row| format!("خدمة ممتازة {row},{shop}{end}\n")))
+    };
+    let all = format!("text,shop\n{}{}", lines("a", 40, ""), lines("b", 30, ""));
+    let desk = Desk::with(&[
+        ("all.csv", &all),
+        (
+            "gold.csv",
+            &format!("text,shop,label\n{}", lines("B", 12, ",neg")),
+        ),
+    ]);
+    desk.stdout("train sample -o own.mashair --recipe nb");
+    let groups = &desk
+        .json("satisfaction all.csv --by shop --labelled gold.csv --model own.mashair")["groups"];
+    assert!(groups[0]["corrected"].is_null());
+    assert_eq!(groups[1]["corrected"]["labelled"], 12);
 }
 
 #[test]
@@ -137,9 +239,13 @@ fn published_corpora_give_their_reference_values() {
     for (pair, kappa) in [0.468_757, 0.320_682, 0.411_097].into_iter().enumerate() {
         assert_near(&algerian["pairs"][pair]["cohen_kappa"], kappa);
     }
-    let moroccan = desk.json("agreement afrisenti-moroccan-raters --raters label_1,label_2,label_3");
+    let moroccan =
+        desk.json("agreement afrisenti-moroccan-raters --raters label_1,label_2,label_3");
     assert_near(&moroccan["fleiss_kappa"], 0.503_859);
-    assert_eq!((&moroccan["items"], &moroccan["rows"]), (&json!(5_980), &json!(6_999)));
+    assert_eq!(
+        (&moroccan["items"], &moroccan["rows"]),
+        (&json!(5_980), &json!(6_999))
+    );
     let largest = &desk.json("satisfaction saudi-banks --by Bank")["groups"][0];
     assert_near(&largest["satisfied"], 1_573.0 / (1_573.0 + 5_308.0));
 }

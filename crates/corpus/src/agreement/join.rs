@@ -49,9 +49,18 @@ impl<'a> Sheet<'a> {
 
     /// The names of the columns that were only shown to the rater, such as the company.
     fn context(&self) -> impl Iterator<Item = &'a String> {
-        let own = [Some(self.id), Some(self.text), Some(self.label), self.words, self.service, self.sarcasm];
+        let own = [
+            Some(self.id),
+            Some(self.text),
+            Some(self.label),
+            self.words,
+            self.service,
+            self.sarcasm,
+        ];
         let columns = self.table.columns().iter().enumerate();
-        columns.filter(move |(column, _)| !own.contains(&Some(*column))).map(|(_, name)| name)
+        columns
+            .filter(move |(column, _)| !own.contains(&Some(*column)))
+            .map(|(_, name)| name)
     }
 }
 
@@ -62,7 +71,9 @@ fn match_rows(copies: &[Sheet<'_>]) -> Result<Vec<Vec<Option<usize>>>> {
     for (rater, copy) in copies.iter().enumerate() {
         for (row, id) in copy.table.cells(copy.id).map(trim).enumerate() {
             if id.is_empty() {
-                return Err(copy.place(row).malformed("the row has no id, so it cannot be matched"));
+                return Err(copy
+                    .place(row)
+                    .malformed("the row has no id, so it cannot be matched"));
             }
             let position = *positions.entry(id).or_insert_with(|| {
                 items.push(vec![None; copies.len()]);
@@ -71,10 +82,15 @@ fn match_rows(copies: &[Sheet<'_>]) -> Result<Vec<Vec<Option<usize>>>> {
             let item = &mut items[position];
             if let Some(earlier) = item[rater] {
                 let (id, line) = (quote(id), copy.table.line(earlier));
-                return Err(copy.place(row).malformed(format!("the id {id} is also on line {line}")));
+                return Err(copy
+                    .place(row)
+                    .malformed(format!("the id {id} is also on line {line}")));
             }
             if let Some((other, other_row)) = present(copies, item).next() {
-                let (text, expected) = (copy.table.cell(row, copy.text), other.table.cell(other_row, other.text));
+                let (text, expected) = (
+                    copy.table.cell(row, copy.text),
+                    other.table.cell(other_row, other.text),
+                );
                 if text != expected && fold(text) != fold(expected) {
                     return Err(copy.place(row).malformed(format!(
                         "the text with id {} is not the one in {}. These are copies of different \
@@ -90,8 +106,14 @@ fn match_rows(copies: &[Sheet<'_>]) -> Result<Vec<Vec<Option<usize>>>> {
     Ok(items)
 }
 
-fn present<'a>(copies: &'a [Sheet<'a>], item: &'a [Option<usize>]) -> impl Iterator<Item = (&'a Sheet<'a>, usize)> {
-    copies.iter().zip(item).filter_map(|(copy, row)| Some((copy, (*row)?)))
+fn present<'a>(
+    copies: &'a [Sheet<'a>],
+    item: &'a [Option<usize>],
+) -> impl Iterator<Item = (&'a Sheet<'a>, usize)> {
+    copies
+        .iter()
+        .zip(item)
+        .filter_map(|(copy, row)| Some((copy, (*row)?)))
 }
 
 /// The files' names without folder or extension, or their paths if that would confuse two.
@@ -104,15 +126,28 @@ fn rater_names(tables: &[Table]) -> Result<Vec<&str>> {
             return Err(table.place().malformed("the file is given twice"));
         }
     }
-    let stems: Vec<&str> = paths().map(|path| Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)).collect();
+    let stems: Vec<&str> = paths()
+        .map(|path| {
+            Path::new(path)
+                .file_stem()
+                .and_then(|stem| stem.to_str())
+                .unwrap_or(path)
+        })
+        .collect();
     let are_distinct = stems.iter().collect::<HashSet<_>>().len() == stems.len();
-    Ok(if are_distinct { stems } else { paths().collect() })
+    Ok(if are_distinct {
+        stems
+    } else {
+        paths().collect()
+    })
 }
 
 /// The different entries of `cells`, each of which may be a list.
 fn pooled<'a>(cells: impl Iterator<Item = &'a str>) -> String {
     let mut seen = HashSet::default();
-    let entries = cells.flat_map(|cell| cell.split([',', '،', ';', '؛'])).map(trim);
+    let entries = cells
+        .flat_map(|cell| cell.split([',', '،', ';', '؛']))
+        .map(trim);
     Vec::from_iter(entries.filter(|entry| !entry.is_empty() && seen.insert(fold(entry)))).join("، ")
 }
 
@@ -120,7 +155,9 @@ fn pooled<'a>(cells: impl Iterator<Item = &'a str>) -> String {
 fn sarcasm<'a>(rows: impl Iterator<Item = (&'a Sheet<'a>, usize)>) -> &'static str {
     let (mut voters, mut yes) = (0, 0);
     for (copy, row) in rows.filter(|(copy, row)| !is_blank(copy.table.cell(*row, copy.label))) {
-        let mark = copy.sarcasm.map_or("", |column| copy.table.cell(row, column));
+        let mark = copy
+            .sarcasm
+            .map_or("", |column| copy.table.cell(row, column));
         voters += 1;
         yes += usize::from(YES.contains(&fold(mark).as_str()));
     }
@@ -130,43 +167,74 @@ fn sarcasm<'a>(rows: impl Iterator<Item = (&'a Sheet<'a>, usize)>) -> &'static s
 /// One row for each id, and the columns that hold the raters' labels.
 pub(super) fn join(tables: &[Table]) -> Result<(Table, Range<usize>)> {
     if tables.len() < 2 {
-        let advice = "give one file for each of two or more raters, or one file and `--raters A,B,C`";
+        let advice =
+            "give one file for each of two or more raters, or one file and `--raters A,B,C`";
         return Err(Error::InvalidOption(advice.to_owned()));
     }
     let copies = tables.iter().map(Sheet::new).collect::<Result<Vec<_>>>()?;
     let context: Vec<&String> = copies[0].context().collect();
-    let has_extras = copies.iter().any(|copy| copy.words.or(copy.service).or(copy.sarcasm).is_some());
-    let extras = [column::WORDS, column::SERVICE, column::SARCASM].into_iter().filter(|_| has_extras);
-    let shared = [column::ID, column::TEXT].into_iter().chain(context.iter().map(|name| name.as_str()));
+    let has_extras = copies
+        .iter()
+        .any(|copy| copy.words.or(copy.service).or(copy.sarcasm).is_some());
+    let extras = [column::WORDS, column::SERVICE, column::SARCASM]
+        .into_iter()
+        .filter(|_| has_extras);
+    let shared = [column::ID, column::TEXT]
+        .into_iter()
+        .chain(context.iter().map(|name| name.as_str()));
     let mut unique = UniqueNames::default();
     unique.claim(column::LABEL);
 
     let mut schema = Schema::of_pairs();
-    schema.place = Place::named(Vec::from_iter(tables.iter().map(|table| table.place().name.as_str())).join(", "));
-    schema.inputs = tables.iter().flat_map(|table| table.inputs()).cloned().collect();
-    schema.columns = shared.chain(extras).chain(rater_names(tables)?).map(|name| unique.claim(name)).collect();
+    schema.place = Place::named(
+        Vec::from_iter(tables.iter().map(|table| table.place().name.as_str())).join(", "),
+    );
+    schema.inputs = tables
+        .iter()
+        .flat_map(|table| table.inputs())
+        .cloned()
+        .collect();
+    schema.columns = shared
+        .chain(extras)
+        .chain(rater_names(tables)?)
+        .map(|name| unique.claim(name))
+        .collect();
     let raters = schema.columns.len() - tables.len()..schema.columns.len();
 
-    let context_columns = |table: &Table| Vec::from_iter(context.iter().map(|name| table.column(name).ok()));
+    let context_columns =
+        |table: &Table| Vec::from_iter(context.iter().map(|name| table.column(name).ok()));
     let context_columns: Vec<_> = tables.iter().map(context_columns).collect();
     let (mut joined, mut row) = (Table::new(Arc::new(schema)), Row::new());
     for item in match_rows(&copies)? {
-        let Some((rater, first)) = item.iter().enumerate().find_map(|(rater, row)| Some((rater, (*row)?))) else { continue };
-        let Sheet { table, id, text, .. } = copies[rater];
+        let Some((rater, first)) = item
+            .iter()
+            .enumerate()
+            .find_map(|(rater, row)| Some((rater, (*row)?)))
+        else {
+            continue;
+        };
+        let Sheet {
+            table, id, text, ..
+        } = copies[rater];
         row.start(table.line(first));
         for &column in [Some(id), Some(text)].iter().chain(&context_columns[rater]) {
-            row.cells.push(column.map_or("", |column| table.cell(first, column)));
+            row.cells
+                .push(column.map_or("", |column| table.cell(first, column)));
         }
         if has_extras {
             let pool = |column: fn(&Sheet<'_>) -> Option<usize>| {
-                pooled(present(&copies, &item).filter_map(|(copy, row)| Some(copy.table.cell(row, column(copy)?))))
+                pooled(
+                    present(&copies, &item)
+                        .filter_map(|(copy, row)| Some(copy.table.cell(row, column(copy)?))),
+                )
             };
             row.cells.push(&pool(|copy| copy.words));
             row.cells.push(&pool(|copy| copy.service));
             row.cells.push(sarcasm(present(&copies, &item)));
         }
         for (copy, own) in copies.iter().zip(&item) {
-            row.cells.push(own.map_or("", |own| copy.table.cell(own, copy.label)));
+            row.cells
+                .push(own.map_or("", |own| copy.table.cell(own, copy.label)));
         }
         joined.push(&row);
     }

@@ -60,15 +60,29 @@ enum Vote {
 impl RatedRows {
     /// Takes each of the `raters` columns as one rater's labels, in any spelling.
     pub fn from_columns(table: Table, raters: &[impl AsRef<str>], map: &LabelMap) -> Result<Self> {
-        let columns = raters.iter().map(|name| table.column(name.as_ref())).collect::<Result<Vec<_>>>()?;
-        let is_rater = |name: &String| columns.iter().any(|&column| table.columns()[column] == *name);
+        let columns = raters
+            .iter()
+            .map(|name| table.column(name.as_ref()))
+            .collect::<Result<Vec<_>>>()?;
+        let is_rater = |name: &String| {
+            columns
+                .iter()
+                .any(|&column| table.columns()[column] == *name)
+        };
         let has_rival = match table.label_column() {
             Ok(_) => true,
             Err(Error::AmbiguousColumn { candidates, .. }) => !candidates.iter().all(is_rater),
             Err(_) => false,
         };
-        let text_column = table.text_column().ok().filter(|column| !columns.contains(column));
-        let gold_column = if has_rival { "gold_label" } else { column::LABEL };
+        let text_column = table
+            .text_column()
+            .ok()
+            .filter(|column| !columns.contains(column));
+        let gold_column = if has_rival {
+            "gold_label"
+        } else {
+            column::LABEL
+        };
         Self::new(table, text_column, gold_column, &columns, map)
     }
 
@@ -78,11 +92,24 @@ impl RatedRows {
     /// two texts is an error. Sentiment words and services are pooled, and sarcasm is put to a vote.
     pub fn from_copies(copies: &[Table], map: &LabelMap) -> Result<Self> {
         let (table, raters) = join::join(copies)?;
-        Self::new(table, Some(join::TEXT_COLUMN), column::LABEL, &Vec::from_iter(raters), map)
+        Self::new(
+            table,
+            Some(join::TEXT_COLUMN),
+            column::LABEL,
+            &Vec::from_iter(raters),
+            map,
+        )
     }
 
-    fn new(table: Table, text_column: Option<usize>, gold_column: &'static str, raters: &[usize], map: &LabelMap) -> Result<Self> {
-        let cells = (0..table.len()).flat_map(|row| raters.iter().map(move |&column| (row, column)));
+    fn new(
+        table: Table,
+        text_column: Option<usize>,
+        gold_column: &'static str,
+        raters: &[usize],
+        map: &LabelMap,
+    ) -> Result<Self> {
+        let cells =
+            (0..table.len()).flat_map(|row| raters.iter().map(move |&column| (row, column)));
         let cells = cells.map(|(row, column)| table.cell(row, column));
         let labels = Labels::read_at(table.place(), cells, map, limits::LABELS)?;
         let names: Vec<Option<&str>> = labels.names().collect();
@@ -90,9 +117,19 @@ impl RatedRows {
         let ratings = Ratings::new(rater_names, names.chunks(raters.len().max(1)));
         let ratings = ratings.map_err(|error| table.place().malformed(error))?;
         if labels.classes.is_empty() {
-            return Err(Error::Empty { place: table.place().clone(), what: "ratings" });
+            return Err(Error::Empty {
+                place: table.place().clone(),
+                what: "ratings",
+            });
         }
-        let mut rated = Self { table, text_column, gold_column, labels, ratings, votes: Vec::new() };
+        let mut rated = Self {
+            table,
+            text_column,
+            gold_column,
+            labels,
+            ratings,
+            votes: Vec::new(),
+        };
         rated.votes = rated.vote(&rated.ratings);
         Ok(rated)
     }
@@ -101,7 +138,9 @@ impl RatedRows {
     /// The coefficients do not change.
     #[must_use]
     pub fn vote_on_polarity(mut self) -> Self {
-        let merged = self.ratings.merge(|label| Some(without_strength(label).to_owned()));
+        let merged = self
+            .ratings
+            .merge(|label| Some(without_strength(label).to_owned()));
         self.votes = self.vote(&merged);
         self
     }
@@ -109,12 +148,19 @@ impl RatedRows {
     fn vote(&self, ratings: &Ratings) -> Vec<Vote> {
         let vote = |(row, majority)| match majority {
             Majority::Unrated => Vote::Unrated,
-            Majority::Label(_) if self.given(row).flatten().count() == 1 => Vote::Disputed("one rating"),
+            Majority::Label(_) if self.given(row).flatten().count() == 1 => {
+                Vote::Disputed("one rating")
+            }
             Majority::Label(label) => Vote::Gold(label),
             Majority::Tie(_) => Vote::Disputed("tie"),
             Majority::NoMajority => Vote::Disputed("no majority"),
         };
-        ratings.majority().into_iter().enumerate().map(vote).collect()
+        ratings
+            .majority()
+            .into_iter()
+            .enumerate()
+            .map(vote)
+            .collect()
     }
 
     fn given(&self, row: usize) -> impl Iterator<Item = Option<&str>> {
@@ -135,7 +181,11 @@ impl RatedRows {
 
     /// The agreement, with this method for missing ratings, and the outcome of the vote.
     pub fn summary(&self, missing: Missing) -> AgreementSummary {
-        let binary = self.ratings.merge_to_binary().ok().filter(|binary| *binary != self.ratings);
+        let binary = self
+            .ratings
+            .merge_to_binary()
+            .ok()
+            .filter(|binary| *binary != self.ratings);
         let mut summary = AgreementSummary {
             source: self.table.place().name.clone(),
             layout: "each cell is one rater's label, not a count",
@@ -155,7 +205,8 @@ impl RatedRows {
                 Vote::Gold(label) => {
                     summary.gold += 1;
                     let first = self.given(row).flatten().next();
-                    summary.unanimous += usize::from(self.given(row).flatten().all(|other| Some(other) == first));
+                    summary.unanimous +=
+                        usize::from(self.given(row).flatten().all(|other| Some(other) == first));
                     *summary.gold_labels.entry(label.clone()).or_default() += 1;
                 }
                 Vote::Disputed(reason) => {
@@ -172,8 +223,13 @@ impl RatedRows {
     fn dispute(&self, row: usize, reason: &'static str) -> Dispute {
         Dispute {
             line: self.table.line(row),
-            text: self.text_column.map(|column| self.table.cell(row, column).to_owned()),
-            ratings: self.given(row).map(|label| label.map(str::to_owned)).collect(),
+            text: self
+                .text_column
+                .map(|column| self.table.cell(row, column).to_owned()),
+            ratings: self
+                .given(row)
+                .map(|label| label.map(str::to_owned))
+                .collect(),
             reason,
         }
     }
@@ -196,9 +252,15 @@ impl RatedRows {
         })
     }
 
-    fn write(&self, destination: &Path, added: &str, cell: fn(&Vote) -> Option<&str>) -> Result<()> {
+    fn write(
+        &self,
+        destination: &Path,
+        added: &str,
+        cell: fn(&Vote) -> Option<&str>,
+    ) -> Result<()> {
         let table = &self.table;
-        let mut writer = RowWriter::create(destination, None, table.columns(), &[added], table.inputs())?;
+        let mut writer =
+            RowWriter::create(destination, None, table.columns(), &[added], table.inputs())?;
         for (row, vote) in self.votes.iter().enumerate() {
             if let Some(cell) = cell(vote) {
                 writer.write_table_row(table, row, &[Value::Text(cell)])?;

@@ -89,10 +89,16 @@ impl CleanOptions {
             (DropRule::Retweet, self.drop_retweets),
             (DropRule::Link, self.drop_links),
             (DropRule::NotArabic, self.drop_non_arabic),
-            (DropRule::Elsewhere, !self.places.is_empty() || !self.time_zones.is_empty()),
+            (
+                DropRule::Elsewhere,
+                !self.places.is_empty() || !self.time_zones.is_empty(),
+            ),
             (DropRule::NoCompany, self.require_company),
             (DropRule::Duplicate, self.drop_duplicates),
-            (DropRule::NotSampled, self.sample.is_some() || self.sample_per_group.is_some()),
+            (
+                DropRule::NotSampled,
+                self.sample.is_some() || self.sample_per_group.is_some(),
+            ),
         ]
     }
 
@@ -102,9 +108,15 @@ impl CleanOptions {
 
     /// Each keyword, with the position of its company.
     pub(super) fn company_keywords(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.companies.iter().enumerate().flat_map(|(company, (name, keywords))| {
-            let name = keywords.is_empty().then_some(name);
-            keywords.iter().chain(name).map(move |keyword| (company, trim(keyword)))
-        })
+        self.companies
+            .iter()
+            .enumerate()
+            .flat_map(|(company, (name, keywords))| {
+                let name = keywords.is_empty().then_some(name);
+                keywords
+                    .iter()
+                    .chain(name)
+                    .map(move |keyword| (company, trim(keyword)))
+            })
     }
 }

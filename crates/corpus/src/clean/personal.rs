@@ -12,17 +12,27 @@ use crate::spelling::{letters, trim};
 
 /// The names of columns that hold one kind of personal data, as [`letters`] spells them.
 const COLUMN_NAMES: [(PersonalData, &str); 3] = [
-    (PersonalData::Phone, "phone phonenumber phoneno mobile mobilenumber mobileno telephone tel msisdn whatsapp \
-        هاتف الهاتف رقمالهاتف جوال الجوال رقمالجوال الموبايل رقمالموبايل"),
-    (PersonalData::Email, "email emailaddress mail البريد البريدالالكتروني الايميل"),
-    (PersonalData::Handle, "user username screenname userscreenname handle author authorname authorusername \
+    (
+        PersonalData::Phone,
+        "phone phonenumber phoneno mobile mobilenumber mobileno telephone tel msisdn whatsapp \
+        هاتف الهاتف رقمالهاتف جوال الجوال رقمالجوال الموبايل رقمالموبايل",
+    ),
+    (
+        PersonalData::Email,
+        "email emailaddress mail البريد البريدالالكتروني الايميل",
+    ),
+    (
+        PersonalData::Handle,
+        "user username screenname userscreenname handle author authorname authorusername \
         displayname userid useridstr authorid inreplytoscreenname inreplytouserid inreplytouseridstr \
-        mentions usermentions customername firstname lastname المستخدم اسمالمستخدم اسمالعميل الاسم"),
+        mentions usermentions customername firstname lastname المستخدم اسمالمستخدم اسمالعميل الاسم",
+    ),
 ];
 /// Objects of a tweet export that describe a person.
 const PEOPLE: [&str; 4] = ["user", "author", "customer", "users"];
 /// The fields of such an object that say who it is, beside those above.
-const IDENTITY_FIELDS: &str = "name fullname id idstr url description profileimageurl profileimageurlhttps profilebannerurl";
+const IDENTITY_FIELDS: &str =
+    "name fullname id idstr url description profileimageurl profileimageurlhttps profilebannerurl";
 /// The preposition that is normalised to the same letters as the name علي.
 const ON: &str = "على";
 /// A shorter name with a letter before it is too often another word: عيد and بعيد.
@@ -33,8 +43,13 @@ pub(super) fn column_kind(name: &str) -> Option<PersonalData> {
     let mut path = name.rsplit('.').map(letters);
     let field = path.next()?;
     let is_among = |names: &str| names.split(' ').any(|name| name == field);
-    let of_person = path.next().is_some_and(|parent| PEOPLE.contains(&parent.as_str()));
-    let named = COLUMN_NAMES.iter().find(|(_, names)| is_among(names)).map(|(kind, _)| *kind);
+    let of_person = path
+        .next()
+        .is_some_and(|parent| PEOPLE.contains(&parent.as_str()));
+    let named = COLUMN_NAMES
+        .iter()
+        .find(|(_, names)| is_among(names))
+        .map(|(kind, _)| *kind);
     named.or((of_person && is_among(IDENTITY_FIELDS)).then_some(PersonalData::Handle))
 }
 
@@ -58,22 +73,39 @@ impl Redactor {
         let mut names = Phrases::default();
         for name in options.remove_names.iter().map(|name| trim(name)) {
             names.insert(&analyzer, name, 0)?;
-            if name.chars().count() >= LETTERS_FOR_PREFIXES && name.starts_with(arabic_text::is_arabic_letter) {
+            if name.chars().count() >= LETTERS_FOR_PREFIXES
+                && name.starts_with(arabic_text::is_arabic_letter)
+            {
                 for prefix in ['و', 'ل', 'ب'] {
                     names.insert(&analyzer, &format!("{prefix}{name}"), 0)?;
                 }
             }
         }
-        let handle = |keyword: &str| analyzer.tokens(&format!("@{}", keyword.trim_start_matches('@'))).to_string();
-        let public_handles = options.company_keywords().map(|(_, keyword)| handle(keyword)).collect();
+        let handle = |keyword: &str| {
+            analyzer
+                .tokens(&format!("@{}", keyword.trim_start_matches('@')))
+                .to_string()
+        };
+        let public_handles = options
+            .company_keywords()
+            .map(|(_, keyword)| handle(keyword))
+            .collect();
         let switches = [
             (PersonalData::Phone, options.remove_phones),
             (PersonalData::Email, options.remove_emails),
             (PersonalData::Handle, options.remove_handles),
             (PersonalData::Name, !names.is_empty()),
         ];
-        let kinds = switches.into_iter().filter_map(|(kind, is_on)| is_on.then_some(kind)).collect();
-        Ok(Self { analyzer, kinds, names, public_handles })
+        let kinds = switches
+            .into_iter()
+            .filter_map(|(kind, is_on)| is_on.then_some(kind))
+            .collect();
+        Ok(Self {
+            analyzer,
+            kinds,
+            names,
+            public_handles,
+        })
     }
 
     /// `text` without personal data, if it has any. `tokens` are its tokens.
@@ -84,7 +116,11 @@ impl Redactor {
     /// The same for a cell of another column, where a lone number or `@name` is an id or a company.
     pub(super) fn redact_cell(&self, cell: &str, tokens: &mut Tokens) -> Option<Redacted> {
         let is_prose = trim(cell).contains(' ') && cell.contains(char::is_alphabetic);
-        if !is_prose && self.names.is_empty() && !cell.contains('@') && !cell.starts_with(['+', '0', '٠']) {
+        if !is_prose
+            && self.names.is_empty()
+            && !cell.contains('@')
+            && !cell.starts_with(['+', '0', '٠'])
+        {
             return None;
         }
         self.analyzer.analyze(cell, tokens);
@@ -95,7 +131,12 @@ impl Redactor {
         })
     }
 
-    fn redact_where(&self, text: &str, tokens: &Tokens, accept: impl Fn(PersonalData, &str) -> bool) -> Option<Redacted> {
+    fn redact_where(
+        &self,
+        text: &str,
+        tokens: &Tokens,
+        accept: impl Fn(PersonalData, &str) -> bool,
+    ) -> Option<Redacted> {
         let mut pieces: Vec<(Range<usize>, PersonalData)> = Vec::new();
         let mut add = |span: Range<usize>, kind| {
             if self.kinds.contains(&kind) && accept(kind, &text[span.clone()]) {
@@ -104,13 +145,19 @@ impl Redactor {
         };
         for token in tokens {
             match token.kind {
-                TokenKind::Mention if !self.public_handles.contains(token.text) => add(token.span, PersonalData::Handle),
+                TokenKind::Mention if !self.public_handles.contains(token.text) => {
+                    add(token.span, PersonalData::Handle)
+                }
                 TokenKind::Link if is_email(token.text) => add(token.span, PersonalData::Email),
                 _ => {}
             }
         }
         phone::find(text, &mut |span| add(span, PersonalData::Phone));
-        for (_, span) in self.names.find(tokens).filter(|(_, span)| &text[span.clone()] != ON) {
+        for (_, span) in self
+            .names
+            .find(tokens)
+            .filter(|(_, span)| &text[span.clone()] != ON)
+        {
             add(span, PersonalData::Name);
         }
         (!pieces.is_empty()).then(|| cut(text, pieces))
@@ -119,16 +166,25 @@ impl Redactor {
 
 /// Whether a link token is an e-mail address.
 pub(super) fn is_email(link: &str) -> bool {
-    link.split('/').next().is_some_and(|host| host.contains('@'))
+    link.split('/')
+        .next()
+        .is_some_and(|host| host.contains('@'))
 }
 
 /// `text` without `pieces`, and with one space where one stood between words.
 fn cut(text: &str, mut pieces: Vec<(Range<usize>, PersonalData)>) -> Redacted {
     pieces.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
-    let mut redacted = Redacted { text: String::with_capacity(text.len()), removed: Vec::new() };
+    let mut redacted = Redacted {
+        text: String::with_capacity(text.len()),
+        removed: Vec::new(),
+    };
     let mut keep = |part: &str| {
         let (part, text) = (part.trim_matches(' '), &mut redacted.text);
-        if !part.is_empty() && !text.is_empty() && !text.ends_with('\n') && !part.starts_with(['\r', '\n']) {
+        if !part.is_empty()
+            && !text.is_empty()
+            && !text.ends_with('\n')
+            && !part.starts_with(['\r', '\n'])
+        {
             text.push(' ');
         }
         text.push_str(part);

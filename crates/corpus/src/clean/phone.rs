@@ -6,8 +6,8 @@ use crate::spelling::fold;
 
 /// The calling codes of the Arab states.
 const COUNTRY_CODES: [&str; 21] = [
-    "20", "212", "213", "216", "218", "222", "249", "252", "253", "961", "962", "963", "964", "965", "966",
-    "967", "968", "970", "971", "973", "974",
+    "20", "212", "213", "216", "218", "222", "249", "252", "253", "961", "962", "963", "964",
+    "965", "966", "967", "968", "970", "971", "973", "974",
 ];
 /// Words and signs that make the number beside them an amount, as [`fold`] spells them.
 const AMOUNT_WORDS: &str = "ريال ريالا ريالات ر.س رس جنيه جنيها دينار دينارا درهم درهما ليره دولار دولارا يورو \
@@ -25,7 +25,9 @@ fn digit(c: char) -> Option<char> {
     match c {
         '0'..='9' => Some(c),
         // Arabic-Indic, Persian and full-width digits all start at a multiple of 16.
-        '\u{660}'..='\u{669}' | '\u{6f0}'..='\u{6f9}' | '\u{ff10}'..='\u{ff19}' => char::from_digit(u32::from(c) % 16, 10),
+        '\u{660}'..='\u{669}' | '\u{6f0}'..='\u{6f9}' | '\u{ff10}'..='\u{ff19}' => {
+            char::from_digit(u32::from(c) % 16, 10)
+        }
         _ => None,
     }
 }
@@ -52,8 +54,19 @@ struct Numbers<'a> {
 
 /// Adds the bytes of each phone number in `text` to `found`.
 pub(super) fn find(text: &str, found: &mut impl FnMut(Range<usize>)) {
-    let is_digit = |pair: &[u8]| matches!(pair, [_, b'0'..=b'9'] | [0xd9, 0xa0..=0xa9] | [0xdb, 0xb0..=0xb9] | [0xbc, 0x90..=0x99]);
-    if text.as_bytes().windows(2).filter(|pair| is_digit(pair)).count() < 7 {
+    let is_digit = |pair: &[u8]| {
+        matches!(
+            pair,
+            [_, b'0'..=b'9'] | [0xd9, 0xa0..=0xa9] | [0xdb, 0xb0..=0xb9] | [0xbc, 0x90..=0x99]
+        )
+    };
+    if text
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| is_digit(pair))
+        .count()
+        < 7
+    {
         return;
     }
     let numbers = Numbers::new(text);
@@ -78,11 +91,20 @@ impl<'a> Numbers<'a> {
             digits.push(ascii);
             let end = start + c.len_utf8();
             match groups.last_mut() {
-                Some(group) if group.span.end == start => (group.span.end, group.digits.end) = (end, digits.len()),
-                _ => groups.push(Group { span: start..end, digits: digits.len() - 1..digits.len() }),
+                Some(group) if group.span.end == start => {
+                    (group.span.end, group.digits.end) = (end, digits.len())
+                }
+                _ => groups.push(Group {
+                    span: start..end,
+                    digits: digits.len() - 1..digits.len(),
+                }),
             }
         }
-        Self { text, digits, groups }
+        Self {
+            text,
+            digits,
+            groups,
+        }
     }
 
     fn digits(&self, first: usize, last: usize) -> &str {
@@ -104,12 +126,17 @@ impl<'a> Numbers<'a> {
 
     /// Whether a day, a month and a year, in any usual order, start at `first`.
     fn is_date(&self, first: usize) -> bool {
-        let (Some(gap), Some(next_gap)) = (self.gap(first), self.gap(first + 1)) else { return false };
+        let (Some(gap), Some(next_gap)) = (self.gap(first), self.gap(first + 1)) else {
+            return false;
+        };
         let is_separator = |gap: &str| matches!(gap.trim_matches(is_space), "" | "-" | "/" | ".");
         let [a, b, c] = [0, 1, 2].map(|offset| self.digits(first + offset, first + offset));
         // With a short year, only a time after it tells a date from the start of 05-12-34-56-78.
-        let has_short_year = c.len() == 2 && self.gap(first + 2) != Some(gap) && gap != " " && is_date("2000", a, b);
-        is_separator(gap) && is_separator(next_gap) && (is_date(a, b, c) || is_date(c, a, b) || has_short_year)
+        let has_short_year =
+            c.len() == 2 && self.gap(first + 2) != Some(gap) && gap != " " && is_date("2000", a, b);
+        is_separator(gap)
+            && is_separator(next_gap)
+            && (is_date(a, b, c) || is_date(c, a, b) || has_short_year)
     }
 
     /// Whether the group at `index` belongs to a time, a decimal or a number with commas.
@@ -121,7 +148,8 @@ impl<'a> Numbers<'a> {
 
     /// The last group of the phone number that starts at `first`, if one does.
     fn phone_from(&self, first: usize) -> Option<usize> {
-        let is_separator = |c| is_space(c) || is_dash(c) || matches!(c, '.' | '(' | ')' | '/' | '_');
+        let is_separator =
+            |c| is_space(c) || is_dash(c) || matches!(c, '.' | '(' | ')' | '/' | '_');
         let mut best = None;
         for last in first..self.groups.len() {
             let length = self.groups[last].digits.len();
@@ -138,7 +166,9 @@ impl<'a> Numbers<'a> {
             if self.has_dialling_prefix(first, last) || self.is_bare_phone(first, last) {
                 best = Some(last);
             }
-            let continues = self.gap(last).is_some_and(|gap| gap.chars().count() <= 4 && gap.chars().all(is_separator));
+            let continues = self
+                .gap(last)
+                .is_some_and(|gap| gap.chars().count() <= 4 && gap.chars().all(is_separator));
             if !continues || (best == Some(first) && length >= 10) {
                 break;
             }
@@ -150,16 +180,29 @@ impl<'a> Numbers<'a> {
         let digits = self.digits(first, last);
         let is_decimal = |gap| matches!(gap, Some("." | "٫" | ","));
         // Ten digits after a point are more often an item of a numbered list than decimals.
-        let is_whole_part = |whole: &str| whole == "0" || (whole.len() <= 3 && self.digits(first, first).len() < 10);
-        let is_fraction = (first > 0 && is_decimal(self.gap(first - 1)) && is_whole_part(self.digits(first - 1, first - 1)))
-            || (self.digits(first, first) == "0" && last == first + 1 && is_decimal(self.gap(first)));
-        let has_plus = self.before(first).trim_end_matches(|c| is_space(c) || c == '(').ends_with('+');
-        let has_code = COUNTRY_CODES.iter().any(|code| digits.starts_with(code) && (first == last || self.digits(first, first) == *code));
+        let is_whole_part = |whole: &str| {
+            whole == "0" || (whole.len() <= 3 && self.digits(first, first).len() < 10)
+        };
+        let is_fraction = (first > 0
+            && is_decimal(self.gap(first - 1))
+            && is_whole_part(self.digits(first - 1, first - 1)))
+            || (self.digits(first, first) == "0"
+                && last == first + 1
+                && is_decimal(self.gap(first)));
+        let has_plus = self
+            .before(first)
+            .trim_end_matches(|c| is_space(c) || c == '(')
+            .ends_with('+');
+        let has_code = COUNTRY_CODES.iter().any(|code| {
+            digits.starts_with(code) && (first == last || self.digits(first, first) == *code)
+        });
         match digits.as_bytes() {
             _ if is_fraction => false,
             [b'0', b'0', b'1'..=b'9', ..] => (12..=MAX_DIGITS).contains(&digits.len()),
             [b'0', b'1'..=b'9', ..] => (9..=11).contains(&digits.len()),
-            [b'1'..=b'9', ..] if (10..=13).contains(&digits.len()) => (has_plus || has_code) && !self.is_amount(first, last),
+            [b'1'..=b'9', ..] if (10..=13).contains(&digits.len()) => {
+                (has_plus || has_code) && !self.is_amount(first, last)
+            }
             _ => false,
         }
     }
@@ -170,10 +213,15 @@ impl<'a> Numbers<'a> {
         let parts = || (first..=last).map(|index| self.digits(index, index));
         let has_shape = if first == last {
             let is_compact_date = digits.len() == 8
-                && (is_date(&digits[..4], &digits[4..6], &digits[6..]) || is_date(&digits[4..], &digits[2..4], &digits[..2]));
+                && (is_date(&digits[..4], &digits[4..6], &digits[6..])
+                    || is_date(&digits[4..], &digits[2..4], &digits[..2]));
             (8..=12).contains(&digits.len()) && !is_compact_date
         } else {
-            let is_tight = |index| self.gap(index).is_some_and(|gap| gap.chars().count() == 1 && gap.chars().all(|c| is_space(c) || is_dash(c)));
+            let is_tight = |index| {
+                self.gap(index).is_some_and(|gap| {
+                    gap.chars().count() == 1 && gap.chars().all(|c| is_space(c) || is_dash(c))
+                })
+            };
             (8..=10).contains(&digits.len())
                 && (first..last).all(is_tight)
                 && parts().all(|part| (2..=4).contains(&part.len()))
@@ -187,19 +235,34 @@ impl<'a> Numbers<'a> {
             && !digits.starts_with("00")
             && !self.before(first).ends_with(is_in_word)
             && !self.after(last).starts_with(is_in_word)
-            && !(first > 0 && is_joined(self.gap(first - 1)) && self.groups[first - 1].digits.len() <= 4)
+            && !(first > 0
+                && is_joined(self.gap(first - 1))
+                && self.groups[first - 1].digits.len() <= 4)
             && !(is_joined(self.gap(last)) && self.groups[last + 1].digits.len() <= 3)
             && !self.is_amount(first, last)
     }
 
     fn is_amount(&self, first: usize, last: usize) -> bool {
-        let previous = self.before(first).trim_end().chars().rev().take(12).take_while(|&c| is_in_amount_word(c));
+        let previous = self
+            .before(first)
+            .trim_end()
+            .chars()
+            .rev()
+            .take(12)
+            .take_while(|&c| is_in_amount_word(c));
         let previous: String = Vec::from_iter(previous).into_iter().rev().collect();
-        self.digits(first, last).ends_with("00000") || self.precedes_amount_word(last) || is_amount_word(&previous)
+        self.digits(first, last).ends_with("00000")
+            || self.precedes_amount_word(last)
+            || is_amount_word(&previous)
     }
 
     fn precedes_amount_word(&self, index: usize) -> bool {
-        let next = self.after(index).trim_start().chars().take(12).take_while(|&c| is_in_amount_word(c));
+        let next = self
+            .after(index)
+            .trim_start()
+            .chars()
+            .take(12)
+            .take_while(|&c| is_in_amount_word(c));
         is_amount_word(&String::from_iter(next))
     }
 
@@ -207,11 +270,21 @@ impl<'a> Numbers<'a> {
     fn with_signs(&self, first: usize, last: usize) -> Range<usize> {
         let (mut before, end) = (self.before(first), self.groups[last].span.end);
         if self.text[before.len()..end].contains(')') {
-            before = before.trim_end_matches('+').strip_suffix('(').unwrap_or(before);
+            before = before
+                .trim_end_matches('+')
+                .strip_suffix('(')
+                .unwrap_or(before);
         }
-        let start = before.trim_end_matches(is_space).strip_suffix('+').unwrap_or(before).len();
+        let start = before
+            .trim_end_matches(is_space)
+            .strip_suffix('+')
+            .unwrap_or(before)
+            .len();
         // In right-to-left text, people type the plus last so that it shows on the left.
-        let has_last_plus = self.after(last).strip_prefix('+').is_some_and(|rest| rest.chars().next().and_then(digit).is_none());
+        let has_last_plus = self
+            .after(last)
+            .strip_prefix('+')
+            .is_some_and(|rest| rest.chars().next().and_then(digit).is_none());
         start..end + usize::from(has_last_plus)
     }
 }
@@ -233,5 +306,9 @@ fn is_year(digits: &str) -> bool {
 /// Whether these are a year and, in either order, a month and a day.
 fn is_date(year: &str, a: &str, b: &str) -> bool {
     let small = |digits: &str| digits.parse::<u8>().ok().filter(|_| digits.len() <= 2);
-    is_year(year) && matches!(small(a).zip(small(b)), Some((1..=12, 1..=31) | (1..=31, 1..=12)))
+    is_year(year)
+        && matches!(
+            small(a).zip(small(b)),
+            Some((1..=12, 1..=31) | (1..=31, 1..=12))
+        )
 }

@@ -31,9 +31,19 @@ impl Phrases {
     }
 
     /// Adds `phrase`, and returns the number that it had if it was there already.
-    pub(super) fn insert(&mut self, analyzer: &Analyzer, phrase: &str, number: usize) -> Result<Option<usize>> {
+    pub(super) fn insert(
+        &mut self,
+        analyzer: &Analyzer,
+        phrase: &str,
+        number: usize,
+    ) -> Result<Option<usize>> {
         let tokens = analyzer.tokens(phrase);
-        let no_word = || Error::InvalidOption(format!("the list entry {} has no word in it", quote(phrase)));
+        let no_word = || {
+            Error::InvalidOption(format!(
+                "the list entry {} has no word in it",
+                quote(phrase)
+            ))
+        };
         let first = tokens.get(0).ok_or_else(no_word)?;
         let lengths = self.lengths.entry(first.text.to_owned()).or_default();
         if let Err(position) = lengths.binary_search_by(|length| tokens.len().cmp(length)) {
@@ -43,7 +53,10 @@ impl Phrases {
     }
 
     /// The number and the source bytes of the longest phrase that starts at each token.
-    pub(super) fn find<'a>(&'a self, tokens: &'a Tokens) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
+    pub(super) fn find<'a>(
+        &'a self,
+        tokens: &'a Tokens,
+    ) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
         let mut joined = String::new();
         tokens.iter().enumerate().filter_map(move |(start, first)| {
             self.lengths.get(first.text)?.iter().find_map(|&length| {
@@ -52,7 +65,10 @@ impl Phrases {
                 for token in (start..start + length).filter_map(|index| tokens.get(index)) {
                     joined.extend([token.text, " "]);
                 }
-                Some((*self.numbers.get(joined.trim_end())?, first.span.start..last.span.end))
+                Some((
+                    *self.numbers.get(joined.trim_end())?,
+                    first.span.start..last.span.end,
+                ))
             })
         })
     }

@@ -10,7 +10,10 @@ use crate::groups::Group;
 /// Leaves a simple random sample of each group's rows.
 pub(super) fn draw(groups: &mut [Group], options: &CleanOptions) {
     let cap = options.sample_per_group.unwrap_or(usize::MAX);
-    let mut sizes: Vec<usize> = groups.iter().map(|group| group.rows.len().min(cap)).collect();
+    let mut sizes: Vec<usize> = groups
+        .iter()
+        .map(|group| group.rows.len().min(cap))
+        .collect();
     if let Some(wanted) = options.sample {
         sizes = apportion(&sizes, wanted);
     }
@@ -31,7 +34,10 @@ fn apportion(sizes: &[usize], wanted: usize) -> Vec<usize> {
     }
     let scaled = |group: usize| sizes[group] as u128 * wanted as u128;
     let mut groups: Vec<usize> = (0..sizes.len()).collect();
-    let mut shares: Vec<usize> = groups.iter().map(|&group| (scaled(group) / total as u128) as usize).collect();
+    let mut shares: Vec<usize> = groups
+        .iter()
+        .map(|&group| (scaled(group) / total as u128) as usize)
+        .collect();
     groups.sort_by_key(|&group| Reverse(scaled(group) % total as u128));
     let left = wanted - shares.iter().sum::<usize>();
     groups[..left].iter().for_each(|&group| shares[group] += 1);

@@ -5,7 +5,12 @@ use std::cmp::Reverse;
 use super::{DuplicateStatistics, RepeatedText, count_labels};
 use crate::Table;
 
-pub(super) fn describe(table: &Table, column: usize, labels: &[Option<&str>], top: usize) -> DuplicateStatistics {
+pub(super) fn describe(
+    table: &Table,
+    column: usize,
+    labels: &[Option<&str>],
+    top: usize,
+) -> DuplicateStatistics {
     let ids = table.copy_groups(column);
     let mut rows: Vec<usize> = (0..table.len()).collect();
     rows.sort_by_key(|&row| ids[row]);
@@ -14,7 +19,9 @@ pub(super) fn describe(table: &Table, column: usize, labels: &[Option<&str>], to
     repeated.sort_by_key(|copies| Reverse(copies.len()));
     let conflicts = repeated.iter().filter(|copies| {
         let mut given = copies.iter().filter_map(|&row| labels[row]);
-        given.next().is_some_and(|first| given.any(|label| label != first))
+        given
+            .next()
+            .is_some_and(|first| given.any(|label| label != first))
     });
     let example = |copies: &&[usize]| RepeatedText {
         text: table.cell(copies[0], column).to_owned(),

@@ -38,7 +38,9 @@ const MAX_TOP: usize = 1_000;
 
 pub(crate) fn check_top(top: usize) -> Result<()> {
     if top > MAX_TOP {
-        return Err(Error::InvalidOption(format!("a list can have at most {MAX_TOP} entries, not {top}")));
+        return Err(Error::InvalidOption(format!(
+            "a list can have at most {MAX_TOP} entries, not {top}"
+        )));
     }
     Ok(())
 }
@@ -72,14 +74,22 @@ impl Exploration {
     /// Describes the labelled rows that make up `corpus`.
     pub fn of_corpus(corpus: &Corpus, options: &ExploreOptions) -> Result<Self> {
         let name = |&class: &u32| Some(corpus.classes()[class as usize].as_str());
-        Self::describe(corpus.table(), &Vec::from_iter(corpus.labels().iter().map(name)), options)
+        Self::describe(
+            corpus.table(),
+            &Vec::from_iter(corpus.labels().iter().map(name)),
+            options,
+        )
     }
 
     fn describe(table: &Table, labels: &[Option<&str>], options: &ExploreOptions) -> Result<Self> {
         check_top(options.top)?;
         table.check_one_a_row("labels", labels.len())?;
         let column = table.text_column()?;
-        let by = options.by.as_deref().map(|name| table.column(name)).transpose()?;
+        let by = options
+            .by
+            .as_deref()
+            .map(|name| table.column(name))
+            .transpose()?;
         let groups = by.map(|by| groups::by_column(table, by)).transpose()?;
 
         let words = Words::new(table, column);
@@ -91,14 +101,19 @@ impl Exploration {
                 rows_by_label.entry(label).or_default().push(row);
             }
         }
-        let label_groups = rows_by_label.into_iter().map(|(name, rows)| Group { name: name.to_owned(), rows });
+        let label_groups = rows_by_label.into_iter().map(|(name, rows)| Group {
+            name: name.to_owned(),
+            rows,
+        });
         let subset = |group: Group| Subset {
             rows: group.rows.len(),
             labels: count_labels(labels, &group.rows),
             lengths: lengths.of(&group.rows),
             name: group.name,
         };
-        let sides = labels.iter().map(|label| label.map_or(Side::Neither, Side::of));
+        let sides = labels
+            .iter()
+            .map(|label| label.map_or(Side::Neither, Side::of));
         let sides: Vec<(usize, Side)> = sides.enumerate().collect();
         let top_terms = |pairs| top_terms(&words, &sides, pairs, options.top);
         let (top_words, top_bigrams) = rayon::join(|| top_terms(false), || top_terms(true));
@@ -127,7 +142,10 @@ fn count_labels(labels: &[Option<&str>], rows: &[usize]) -> BTreeMap<String, usi
     for label in rows.iter().filter_map(|&row| labels[row]) {
         *counts.entry(label).or_default() += 1;
     }
-    counts.into_iter().map(|(label, count)| (label.to_owned(), count)).collect()
+    counts
+        .into_iter()
+        .map(|(label, count)| (label.to_owned(), count))
+        .collect()
 }
 
 fn top_terms(words: &Words<'_>, rows: &[(usize, Side)], pairs: bool, top: usize) -> Vec<Term> {
@@ -139,7 +157,9 @@ fn top_terms(words: &Words<'_>, rows: &[(usize, Side)], pairs: bool, top: usize)
     counts.truncate(top);
     let term = |count: &TermCount| {
         let [positive, negative, _] = count.rows;
-        let occurrences = words.occurrences(count.ids(), 0..rows.len()).take(count.total());
+        let occurrences = words
+            .occurrences(count.ids(), 0..rows.len())
+            .take(count.total());
         Term {
             text: words.spelling(count.ids().len(), occurrences),
             rows: count.total(),

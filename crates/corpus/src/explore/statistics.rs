@@ -37,7 +37,13 @@ impl Moments {
         }
         let mean = sum / count as f64;
         let deviation = (squares / count as f64 - mean * mean).max(0.0).sqrt();
-        Self { count, mean, deviation, min, max }
+        Self {
+            count,
+            mean,
+            deviation,
+            min,
+            max,
+        }
     }
 }
 
@@ -53,24 +59,47 @@ impl Measure {
         // A few very long texts must not squeeze the rest into one bin.
         let usual = nth(&mut lengths.clone(), lengths.len() * 99 / 100);
         let bin_width = (usual + 1).div_ceil(MAX_BINS);
-        Self { lengths, bin_width, bins: usual / bin_width + 1 }
+        Self {
+            lengths,
+            bin_width,
+            bins: usual / bin_width + 1,
+        }
     }
 
     fn of(&self, rows: &[usize]) -> Distribution {
         let mut lengths: Vec<usize> = rows.iter().map(|&row| self.lengths[row]).collect();
-        let Moments { mean, deviation, min, max, .. } = Moments::of(lengths.iter().map(|&length| (length, 1)));
+        let Moments {
+            mean,
+            deviation,
+            min,
+            max,
+            ..
+        } = Moments::of(lengths.iter().map(|&length| (length, 1)));
         let mut histogram = vec![0; self.bins];
         for length in &lengths {
             histogram[(length / self.bin_width).min(self.bins - 1)] += 1;
         }
-        let middle = nth(&mut lengths, rows.len().saturating_sub(1) / 2) + nth(&mut lengths, rows.len() / 2);
-        Distribution { min, max, mean, median: middle as f64 / 2.0, deviation, bin_width: self.bin_width, histogram }
+        let middle =
+            nth(&mut lengths, rows.len().saturating_sub(1) / 2) + nth(&mut lengths, rows.len() / 2);
+        Distribution {
+            min,
+            max,
+            mean,
+            median: middle as f64 / 2.0,
+            deviation,
+            bin_width: self.bin_width,
+            histogram,
+        }
     }
 }
 
 /// The value that sorting would put at `index`, or 0 if there are none.
 fn nth(values: &mut [usize], index: usize) -> usize {
-    if values.is_empty() { 0 } else { *values.select_nth_unstable(index).1 }
+    if values.is_empty() {
+        0
+    } else {
+        *values.select_nth_unstable(index).1
+    }
 }
 
 pub(super) struct TextLengths {
@@ -80,13 +109,24 @@ pub(super) struct TextLengths {
 
 impl TextLengths {
     pub(super) fn new(table: &Table, column: usize, words: &Words<'_>) -> Self {
-        let measure = |row| (word_count(words.ids(row)), table.cell(row, column).trim().chars().count());
+        let measure = |row| {
+            (
+                word_count(words.ids(row)),
+                table.cell(row, column).trim().chars().count(),
+            )
+        };
         let (words, characters) = (0..table.len()).into_par_iter().map(measure).unzip();
-        Self { words: Measure::new(words), characters: Measure::new(characters) }
+        Self {
+            words: Measure::new(words),
+            characters: Measure::new(characters),
+        }
     }
 
     pub(super) fn of(&self, rows: &[usize]) -> Lengths {
-        Lengths { words: self.words.of(rows), characters: self.characters.of(rows) }
+        Lengths {
+            words: self.words.of(rows),
+            characters: self.characters.of(rows),
+        }
     }
 }
 
@@ -115,7 +155,8 @@ fn kind(c: char) -> Kind {
 }
 
 pub(super) fn characters(table: &Table, column: usize) -> CharacterStatistics {
-    static UP_TO_ARABIC: LazyLock<Vec<Kind>> = LazyLock::new(|| ('\0'..='\u{6ff}').map(kind).collect());
+    static UP_TO_ARABIC: LazyLock<Vec<Kind>> =
+        LazyLock::new(|| ('\0'..='\u{6ff}').map(kind).collect());
     let common = UP_TO_ARABIC.as_slice();
     let add_text = |mut counts: [usize; KINDS], row| {
         for c in table.cell(row, column).trim().chars() {
@@ -126,7 +167,10 @@ pub(super) fn characters(table: &Table, column: usize) -> CharacterStatistics {
     let counts = (0..table.len())
         .into_par_iter()
         .fold(|| [0; KINDS], add_text)
-        .reduce(|| [0; KINDS], |a, b| std::array::from_fn(|kind| a[kind] + b[kind]));
+        .reduce(
+            || [0; KINDS],
+            |a, b| std::array::from_fn(|kind| a[kind] + b[kind]),
+        );
     let total = counts.iter().sum();
     let share = |kind: Kind| fraction(counts[kind as usize], total).unwrap_or(0.0);
     CharacterStatistics {
@@ -141,8 +185,15 @@ pub(super) fn characters(table: &Table, column: usize) -> CharacterStatistics {
 
 pub(super) fn words(words: &Words<'_>) -> WordStatistics {
     let vocabulary = &words.vocabulary;
-    let lengths = Moments::of(vocabulary.iter().map(|word| (word.characters, word.occurrences)));
-    let stop_words = vocabulary.iter().filter(|word| word.is_stop_word).map(|word| word.occurrences);
+    let lengths = Moments::of(
+        vocabulary
+            .iter()
+            .map(|word| (word.characters, word.occurrences)),
+    );
+    let stop_words = vocabulary
+        .iter()
+        .filter(|word| word.is_stop_word)
+        .map(|word| word.occurrences);
     WordStatistics {
         total: lengths.count,
         distinct: vocabulary.len(),

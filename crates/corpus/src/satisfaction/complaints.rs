@@ -26,7 +26,11 @@ pub(super) struct Complaints<'a> {
 
 impl<'a> Complaints<'a> {
     pub(super) fn new(words: &'a Words<'a>, sides: &'a [Option<Side>], wanted: usize) -> Self {
-        Self { words, sides, wanted }
+        Self {
+            words,
+            sides,
+            wanted,
+        }
     }
 
     /// Compares the negative texts among `rows` with the others there, so that what all of them
@@ -35,24 +39,31 @@ impl<'a> Complaints<'a> {
         // A campaign of copies is one complaint.
         let mut seen = HashSet::with_capacity_and_hasher(rows.len(), Default::default());
         let scored = rows.iter().filter_map(|&row| Some((row, self.sides[row]?)));
-        let rows: Vec<(usize, Side)> = scored.filter(|&(row, _)| seen.insert(self.trimmed(row))).collect();
+        let rows: Vec<(usize, Side)> = scored
+            .filter(|&(row, _)| seen.insert(self.trimmed(row)))
+            .collect();
         let negative = rows.iter().filter(|(_, side)| *side == Side::Negative);
         let negative: Vec<usize> = negative.map(|&(row, _)| row).collect();
 
         let mut phrases: Vec<Vec<u32>> = Vec::new();
         let mut complaints = Vec::new();
         // Single words say less than phrases, so they only fill the list of a small group.
-        let candidates = [true, false].into_iter().flat_map(|pairs| self.candidates(&rows, negative.len(), pairs));
+        let candidates = [true, false]
+            .into_iter()
+            .flat_map(|pairs| self.candidates(&rows, negative.len(), pairs));
         for candidate in candidates {
             let is_part = |phrase: &Vec<u32>| contains(phrase, candidate.ids());
             if phrases.iter().any(is_part) {
                 continue;
             }
             let (phrase, occurrences) = self.grow(candidate.ids(), &negative);
-            let overlaps = |earlier: &Vec<u32>| phrase.windows(2).any(|pair| contains(earlier, pair));
- if !phrases.iter().any(overlaps) {
+            let overlaps =
+                |earlier: &Vec<u32>| phrase.windows(2).any(|pair| contains(earlier, pair));
+            if !phrases.iter().any(overlaps) {
                 complaints.push(Complaint {
-                    phrase: self.words.spelling(phrase.len(), occurrences.iter().copied()),
+                    phrase: self
+                        .words
+                        .spelling(phrase.len(), occurrences.iter().copied()),
                     rows: occurrences.len(),
                     share: occurrences.len() as f64 / negative.len() as f64,
                 });
@@ -68,7 +79,10 @@ impl<'a> Complaints<'a> {
     /// The ids of `row` without the mentions and punctuation at its ends.
     fn trimmed(&self, row: usize) -> &[u32] {
         let ids = self.words.ids(row);
-        let end = ids.iter().rposition(|&id| is_word(id)).map_or(0, |last| last + 1);
+        let end = ids
+            .iter()
+            .rposition(|&id| is_word(id))
+            .map_or(0, |last| last + 1);
         &ids[ids.iter().position(|&id| is_word(id)).unwrap_or(0)..end]
     }
 
@@ -80,28 +94,49 @@ impl<'a> Complaints<'a> {
             let inside = term.rows[Side::Negative as usize];
             let outside = (term.total() - inside) as f64;
             // Every term gets the chance of one more row in the whole group.
-            let ratio = (inside as f64 / negative) / (outside / others.max(1.0) + 1.0 / rows.len() as f64);
+            let ratio =
+                (inside as f64 / negative) / (outside / others.max(1.0) + 1.0 / rows.len() as f64);
             (inside >= MIN_ROWS && ratio > 1.0).then(|| (inside as f64 * ratio.ln(), term))
         };
-        let mut scored: Vec<_> = self.words.count(rows, pairs, MIN_ROWS).into_iter().filter_map(score).collect();
+        let mut scored: Vec<_> = self
+            .words
+            .count(rows, pairs, MIN_ROWS)
+            .into_iter()
+            .filter_map(score)
+            .collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        scored.into_iter().take(self.wanted * TRIES).map(|(_, term)| term).collect()
+        scored
+            .into_iter()
+            .take(self.wanted * TRIES)
+            .map(|(_, term)| term)
+            .collect()
     }
 
     /// The whole of the set phrase that `seed` is part of, and where it occurs in `rows`.
     fn grow(&self, seed: &[u32], rows: &[usize]) -> (Vec<u32>, Vec<Occurrence>) {
         let mut phrase = seed.to_vec();
-        let mut found: Vec<Occurrence> = self.words.occurrences(seed, rows.iter().copied()).collect();
+        let mut found: Vec<Occurrence> =
+            self.words.occurrences(seed, rows.iter().copied()).collect();
         let needed = MIN_ROWS.max((found.len() as f64 * GROWTH_SHARE).ceil() as usize);
         let mut best = (phrase.clone(), found.clone());
         for forwards in [true, false] {
             while phrase.len() < MAX_WORDS {
                 let length = phrase.len();
                 let neighbour = |&(row, start): &Occurrence| {
-                    let position = if forwards { start + length } else { start.checked_sub(1)? };
-                    self.words.ids(row).get(position).copied().filter(|&id| is_word(id))
+                    let position = if forwards {
+                        start + length
+                    } else {
+                        start.checked_sub(1)?
+                    };
+                    self.words
+                        .ids(row)
+                        .get(position)
+                        .copied()
+                        .filter(|&id| is_word(id))
                 };
-                let Some(word) = commonest(found.iter().filter_map(neighbour), needed) else { break };
+                let Some(word) = commonest(found.iter().filter_map(neighbour), needed) else {
+                    break;
+                };
                 found.retain(|occurrence| neighbour(occurrence) == Some(word));
                 if forwards {
                     phrase.push(word);
@@ -128,6 +163,8 @@ fn contains(phrase: &[u32], part: &[u32]) -> bool {
 fn commonest(ids: impl Iterator<Item = u32>, needed: usize) -> Option<u32> {
     let mut counts: HashMap<u32, usize> = HashMap::default();
     ids.for_each(|id| *counts.entry(id).or_default() += 1);
-    let (id, count) = counts.into_iter().max_by_key(|&(id, count)| (count, Reverse(id)))?;
+    let (id, count) = counts
+        .into_iter()
+        .max_by_key(|&(id, count)| (count, Reverse(id)))?;
     (count >= needed).then_some(id)
 }

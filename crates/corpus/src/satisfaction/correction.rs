@@ -45,9 +45,21 @@ pub(super) struct Correction<'a> {
 }
 
 impl<'a> Correction<'a> {
-    pub(super) fn new(predicted: &'a [Option<Side>], truth: &'a [Option<Side>], all_rows: &[usize]) -> Self {
-        let mut correction = Self { predicted, truth, priors: Default::default() };
-        let prior = |stratum: Stratum| stratum.proportions([1.0 / 3.0; 3]).map(|share| share * PRIOR_ROWS);
+    pub(super) fn new(
+        predicted: &'a [Option<Side>],
+        truth: &'a [Option<Side>],
+        all_rows: &[usize],
+    ) -> Self {
+        let mut correction = Self {
+            predicted,
+            truth,
+            priors: Default::default(),
+        };
+        let prior = |stratum: Stratum| {
+            stratum
+                .proportions([1.0 / 3.0; 3])
+                .map(|share| share * PRIOR_ROWS)
+        };
         correction.priors = correction.strata(all_rows).map(prior);
         correction
     }
@@ -55,7 +67,9 @@ impl<'a> Correction<'a> {
     fn strata(&self, rows: &[usize]) -> [Stratum; 3] {
         let mut strata = [Stratum::default(); 3];
         for &row in rows {
-            let Some(predicted) = self.predicted[row] else { continue };
+            let Some(predicted) = self.predicted[row] else {
+                continue;
+            };
             let stratum = &mut strata[predicted as usize];
             match self.truth[row] {
                 Some(side) => stratum.labelled[side as usize] += 1.0,
@@ -92,7 +106,8 @@ impl<'a> Correction<'a> {
         let expected = |side: Side, prior_weight: f64| -> f64 {
             let in_stratum = |(stratum, prior): (&Stratum, [f64; 3])| {
                 let prior = prior.map(|rows| rows * prior_weight);
-                stratum.labelled[side as usize] + stratum.unlabelled * stratum.proportions(prior)[side as usize]
+                stratum.labelled[side as usize]
+                    + stratum.unlabelled * stratum.proportions(prior)[side as usize]
             };
             with_priors().map(in_stratum).sum()
         };
@@ -104,7 +119,11 @@ impl<'a> Correction<'a> {
         let satisfied = positive / polar;
         if strata.iter().all(|stratum| stratum.unlabelled == 0.0) {
             let interval = Interval::wilson(positive as usize, polar as usize);
-            return Some(Corrected { satisfied, interval, labelled });
+            return Some(Corrected {
+                satisfied,
+                interval,
+                labelled,
+            });
         }
 
         // The delta method: a positive row moves the share by 1 - s and a negative one by -s.
@@ -112,22 +131,29 @@ impl<'a> Correction<'a> {
             // Half a row more of each side, since an error that the sample lacks is still possible.
             let [up, down, _] = stratum.proportions(prior.map(|rows| rows + 0.5));
             let (gain, loss) = (1.0 - satisfied, satisfied);
-            let variance = up * gain * gain + down * loss * loss - (up * gain - down * loss).powi(2);
+            let variance =
+                up * gain * gain + down * loss * loss - (up * gain - down * loss).powi(2);
             variance * stratum.unlabelled * (stratum.unlabelled / (stratum.sample() + 1.0) + 1.0)
         };
         let spread = satisfied * (1.0 - satisfied);
-        let variance = spread / polar + with_priors().map(uncertainty).sum::<f64>() / (polar * polar);
+        let variance =
+            spread / polar + with_priors().map(uncertainty).sum::<f64>() / (polar * polar);
         // On the logit scale, the interval stays within 0 and 1.
         let factor = (Z * variance.sqrt() / spread).exp();
         // Other groups' proportions may not suit this one, so the interval also reaches as much
         // further as they moved the estimate.
-        let [own_positive, own_negative] = [Side::Positive, Side::Negative].map(|side| expected(side, 1e-9));
+        let [own_positive, own_negative] =
+            [Side::Positive, Side::Negative].map(|side| expected(side, 1e-9));
         let moved = own_positive / (own_positive + own_negative) - satisfied;
         let interval = Interval {
             low: (positive / (positive + negative * factor) + moved.min(0.0)).max(0.0),
             high: (positive / (positive + negative / factor) + moved.max(0.0)).min(1.0),
         };
-        Some(Corrected { satisfied, interval, labelled })
+        Some(Corrected {
+            satisfied,
+            interval,
+            labelled,
+        })
     }
 }
 

@@ -30,7 +30,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use dates::DateOrder;
-pub use summary::{Complaint, Corrected, GroupSatisfaction, Period, PeriodSatisfaction, Satisfaction, Share};
+pub use summary::{
+    Complaint, Corrected, GroupSatisfaction, Period, PeriodSatisfaction, Satisfaction, Share,
+};
 pub use survey::Survey;
 
 use crate::explore::check_top;
@@ -63,7 +65,14 @@ pub struct SatisfactionOptions {
 
 impl Default for SatisfactionOptions {
     fn default() -> Self {
-        Self { by: None, date_column: None, period: Period::Month, date_order: None, complaints: 10, survey: Survey::default() }
+        Self {
+            by: None,
+            date_column: None,
+            period: Period::Month,
+            date_order: None,
+            complaints: 10,
+            survey: Survey::default(),
+        }
     }
 }
 
@@ -88,31 +97,65 @@ impl Satisfaction {
     ///
     /// If a column or a group of the survey is unknown, a date is unreadable or ambiguous, or the
     /// labels are not one a row or not polarities.
-    pub fn new(table: &Table, labels: RowLabels<'_>, options: &SatisfactionOptions) -> Result<Self> {
+    pub fn new(
+        table: &Table,
+        labels: RowLabels<'_>,
+        options: &SatisfactionOptions,
+    ) -> Result<Self> {
         check_top(options.complaints)?;
-        let column = |name: &Option<String>| name.as_deref().map(|name| table.column(name)).transpose();
+        let column =
+            |name: &Option<String>| name.as_deref().map(|name| table.column(name)).transpose();
         let (by, date_column) = (column(&options.by)?, column(&options.date_column)?);
         let sides = read_sides(table, labels.labels)?;
-        let truth = labels.truth.map(|truth| read_sides(table, truth)).transpose()?;
-        let all = Group { name: "all".to_owned(), rows: (0..table.len()).collect() };
-        let groups = by.map(|by| groups::by_column(table, by)).transpose()?.unwrap_or_default();
+        let truth = labels
+            .truth
+            .map(|truth| read_sides(table, truth))
+            .transpose()?;
+        let all = Group {
+            name: "all".to_owned(),
+            rows: (0..table.len()).collect(),
+        };
+        let groups = by
+            .map(|by| groups::by_column(table, by))
+            .transpose()?
+            .unwrap_or_default();
         let surveyed = options.survey.match_groups(groups.iter().chain([&all]))?;
-        let calendar = date_column.map(|column| Calendar::new(table, column, options)).transpose()?;
-        let correction = truth.as_deref().map(|truth| Correction::new(&sides, truth, &all.rows));
+        let calendar = date_column
+            .map(|column| Calendar::new(table, column, options))
+            .transpose()?;
+        let correction = truth
+            .as_deref()
+            .map(|truth| Correction::new(&sides, truth, &all.rows));
         // A table of labels alone still has a satisfied share.
-        let text_column = table.text_column().ok().filter(|&column| options.complaints > 0 && Some(column) != by);
+        let text_column = table
+            .text_column()
+            .ok()
+            .filter(|&column| options.complaints > 0 && Some(column) != by);
         let words = text_column.map(|column| Words::new(table, column));
-        let complaints = words.as_ref().map(|words| Complaints::new(words, &sides, options.complaints));
+        let complaints = words
+            .as_ref()
+            .map(|words| Complaints::new(words, &sides, options.complaints));
 
         let measure = |(group, survey): (&Group, Option<f64>)| GroupSatisfaction {
             name: group.name.clone(),
             share: share(&sides, &group.rows),
-            corrected: correction.as_ref().and_then(|correction| correction.of(&group.rows)),
+            corrected: correction
+                .as_ref()
+                .and_then(|correction| correction.of(&group.rows)),
             survey,
-            periods: calendar.as_ref().map_or_else(Vec::new, |calendar| calendar.periods(&sides, &group.rows)),
-            complaints: complaints.as_ref().map_or_else(Vec::new, |complaints| complaints.of(&group.rows)),
+            periods: calendar
+                .as_ref()
+                .map_or_else(Vec::new, |calendar| calendar.periods(&sides, &group.rows)),
+            complaints: complaints
+                .as_ref()
+                .map_or_else(Vec::new, |complaints| complaints.of(&group.rows)),
         };
-        let mut measured: Vec<_> = groups.par_iter().chain([&all]).zip(surveyed).map(measure).collect();
+        let mut measured: Vec<_> = groups
+            .par_iter()
+            .chain([&all])
+            .zip(surveyed)
+            .map(measure)
+            .collect();
         let mut overall = measured.remove(groups.len());
         if by.is_none() {
             measured.push(overall.clone());
@@ -156,7 +199,9 @@ fn read_sides(table: &Table, labels: &[Option<&str>]) -> Result<Vec<Option<Side>
 
 fn share(sides: &[Option<Side>], rows: &[usize]) -> Share {
     let mut counts = [0; 3];
-    rows.iter().filter_map(|&row| sides[row]).for_each(|side| counts[side as usize] += 1);
+    rows.iter()
+        .filter_map(|&row| sides[row])
+        .for_each(|side| counts[side as usize] += 1);
     let [positive, negative, neutral] = counts;
     let satisfied = fraction(positive, positive + negative);
     Share {
