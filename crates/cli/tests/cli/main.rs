@@ -2,8 +2,10 @@
 
 mod analyze;
 mod bad_input;
+mod correction;
 mod evaluate;
 mod predict;
+mod workflow;
 
 use std::io::Write;
 use std::path::PathBuf;
