@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use mashair::{Comparison, Corpus, Experiment, Folds, Grid};
+use mashair::report::{Markdown, Report, Text, scores};
+use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid};
 
 use crate::input::InputArgs;
 use crate::recipes::{RECIPE_HELP, RecipeArgs, key_and_values};
@@ -16,6 +17,15 @@ enum Split {
     Grouped,
     /// Each row goes its own way, as in most papers
     Rows,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    Markdown,
+    /// A row for each recipe, with scores as fractions
+    Csv,
+    Json,
 }
 
 #[derive(clap::Args)]
@@ -57,8 +67,14 @@ pub struct Args {
     /// Write each test row with every recipe's prediction for it
     #[arg(long, value_name = "OUT")]
     predictions: Option<PathBuf>,
+    /// Also write a page with charts and the worst errors
+    #[arg(long, value_name = "X.html")]
+    report: Option<PathBuf>,
+    /// How to print the scores
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
     /// Print JSON, with scores as fractions
-    #[arg(long)]
+    #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
     input: InputArgs,
@@ -84,11 +100,15 @@ impl Args {
             self.model.as_slice(),
         ]
         .concat();
-        for output in self.predictions.iter() {
+        for output in self.predictions.iter().chain(&self.report) {
             mashair::corpus::check_destination(output, &inputs)?;
         }
 
-        let comparison = self.compare(grid, &corpus, test.as_ref(), seed.unwrap_or(0))?;
+        let model = self.saved_model()?;
+        let comparison = match &model {
+            Some(model) => model.evaluate(&corpus)?,
+            None => self.compare(grid, &corpus, test.as_ref(), seed.unwrap_or(0))?,
+        };
         ui::notes(&comparison.notes);
         for result in &comparison.results {
             ui::notes(
@@ -101,10 +121,24 @@ impl Args {
         if let Some(output) = &self.predictions {
             comparison.write_predictions(tested, output)?;
         }
-        if self.json {
-            return Ok(ui::print_json(&comparison)?);
+        if let Some(output) = &self.report {
+            let mut page = comparison.page().source(&tested.table().place().name);
+            if let Some(model) = &model {
+                page = page.strongest_terms(model);
+            }
+            mashair::corpus::write_atomically(output, page.html().as_bytes())?;
         }
-        Ok(comparison.results.iter().try_for_each(ui::print)?)
+        Ok(match if self.json { Format::Json } else { self.format } {
+            Format::Table => ui::print(Text(&comparison)),
+            Format::Markdown => ui::print(Markdown(&comparison)),
+            Format::Csv => ui::print(scores(&comparison).csv()?),
+            Format::Json => ui::print_json(&comparison),
+        }?)
+    }
+
+    fn saved_model(&self) -> mashair::Result<Option<Classifier>> {
+        let open = |name| model::open(Some(name))?.among(&self.input.labels);
+        self.model.as_deref().map(open).transpose()
     }
 
     fn compare(
@@ -114,10 +148,6 @@ impl Args {
         test: Option<&Corpus>,
         seed: u64,
     ) -> Result<Comparison> {
-        if self.model.is_some() {
-            let model = model::open(self.model.as_deref())?.among(&self.input.labels)?;
-            return Ok(model.evaluate(corpus)?);
-        }
         Ok(ui::with_progress("evaluating", |bar| {
             let mut experiment = Experiment::new(grid).progress(bar);
             if let Some(folder) = &self.checkpoints {

@@ -4,6 +4,7 @@ mod agreement;
 mod analyze;
 mod annotate;
 mod clean;
+mod datasets;
 mod evaluate;
 mod explore;
 mod inspect;
@@ -36,6 +37,9 @@ pub enum Command {
     Inspect(inspect::Args),
     /// Print a recipe's settings as TOML, to edit and reuse
     Recipe(recipe::Args),
+    /// List the public corpora that can be read by name, or fetch some
+    #[command(subcommand)]
+    Datasets(datasets::Action),
 }
 
 impl Command {
@@ -52,6 +56,7 @@ impl Command {
             Self::Analyze(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Recipe(args) => args.run(seed),
+            Self::Datasets(action) => action.run(),
         }
     }
 }

@@ -55,3 +55,44 @@ fn the_svm_is_level_with_scikit_learn_on_real_corpora() {
         );
     }
 }
+
+#[test]
+fn every_format_gives_the_same_scores() {
+    let folder = Folder::new();
+    let run = |format| {
+        folder.run(&format!(
+            "evaluate sample --recipe nb,svm --folds 3 --format {format}"
+        ))
+    };
+    let comparison = run("json").json();
+    let accuracy = number(&comparison["results"][1]["accuracy"]);
+    let cells = |format, separator: &str| -> Vec<String> {
+        let printed = run(format).ok().stdout.replace(separator, " ");
+        let row = printed
+            .lines()
+            .find(|line| line.trim_start().starts_with("svm "));
+        row.unwrap().split_whitespace().map(str::to_owned).collect()
+    };
+    assert_eq!(cells("csv", ",")[1], accuracy.to_string());
+    for format in ["table", "markdown"] {
+        assert_eq!(cells(format, "|")[1], format!("{:.1}%", 100.0 * accuracy));
+    }
+}
+
+#[test]
+fn a_saved_models_report_has_its_terms_and_never_replaces_an_input() {
+    let folder = Folder::new();
+    folder
+        .run("train sample --recipe svm -o model.mashair")
+        .ok();
+    let line = "evaluate sample --model model.mashair --report";
+    let model = folder.read("model.mashair");
+    folder
+        .run(&format!("{line} model.mashair"))
+        .fails_with(&["model.mashair"]);
+    assert_eq!(folder.read("model.mashair"), model);
+
+    folder.run(&format!("{line} report.html")).ok();
+    let page = String::from_utf8(folder.read("report.html")).unwrap();
+    assert!(page.contains("Strongest terms") && page.contains("Confusion matrix"));
+}

@@ -3,6 +3,7 @@
 mod analyze;
 mod bad_input;
 mod correction;
+mod datasets;
 mod evaluate;
 mod predict;
 mod workflow;
