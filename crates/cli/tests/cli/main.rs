@@ -14,12 +14,12 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 /// An empty working folder to run the command in.
-pub struct Folder(tempfile::TempDir);
+struct Folder(tempfile::TempDir);
 
-pub struct Run {
-    pub code: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
+struct Run {
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
 }
 
 impl Folder {
