@@ -1,0 +1,96 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mashair::corpus::satisfaction::{DateOrder, Period, SatisfactionOptions, Survey};
+use mashair::{Corpus, ReadOptions, measure_satisfaction};
+
+use crate::input::InputArgs;
+use crate::workflow::{Presentation, read_table, setting};
+use crate::{model, ui};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Texts, with or without labels
+    file: PathBuf,
+    /// The column that makes the groups, such as the company
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// Label the rows with a saved model or builtin. Filled label cells then correct its errors
+    /// [default: the label column, or else builtin]
+    #[arg(long)]
+    model: Option<PathBuf>,
+    /// Correct the model's errors by this labelled random sample of the rows, matched by text
+    #[arg(long, value_name = "FILE")]
+    labelled: Option<PathBuf>,
+    /// Follow each group over time by this column's dates
+    #[arg(long, value_name = "COLUMN")]
+    date_column: Option<String>,
+    /// day, week or month [default: month]
+    #[arg(long, requires = "date_column", value_parser = setting::<Period>)]
+    period: Option<Period>,
+    /// What 03/04/2024 means: day-first or month-first
+    #[arg(long, value_name = "ORDER", requires = "date_column", value_parser = setting::<DateOrder>)]
+    date_order: Option<DateOrder>,
+    /// How many complaint phrases to find for each group
+    #[arg(long, value_name = "N", default_value_t = SatisfactionOptions::default().complaints)]
+    complaints: usize,
+    /// A survey's figures: 'Nour=20.1%,Sama=23%', or a file of two columns
+    #[arg(long, value_name = "FIGURES")]
+    survey: Option<String>,
+    #[command(flatten)]
+    presentation: Presentation,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let survey = match &self.survey {
+            Some(pairs) if pairs.contains('=') => pairs.parse()?,
+            Some(file) => Survey::read(file)?,
+            None => Survey::default(),
+        };
+        let options = SatisfactionOptions {
+            by: self.by,
+            date_column: self.date_column,
+            period: self.period.unwrap_or_default(),
+            date_order: self.date_order,
+            complaints: self.complaints,
+            survey,
+        };
+        let mut read = self.input.options()?;
+        let needs_model = self.model.is_some() || self.labelled.is_some();
+        let mut model = needs_model
+            .then(|| model::open(self.model.as_deref()))
+            .transpose()?;
+        // `--labels` narrows the model's choice if there is a model, and otherwise the rows.
+        model = model
+            .map(|model| model.among(&std::mem::take(&mut read.labels)))
+            .transpose()?;
+        let (table, read) = read_table(&self.file, &read)?;
+        let measured = match model.as_ref().zip(self.labelled.as_ref()) {
+            Some((model, file)) => {
+                let label_map = read.label_map;
+                let sample = Corpus::read_with(
+                    file,
+                    &ReadOptions {
+                        label_map,
+                        ..ReadOptions::default()
+                    },
+                )?;
+                ui::notes(sample.notes());
+                model.corrected_satisfaction(&table, &sample, &options)?
+            }
+            None => measure_satisfaction(&table, &read.label_map, model.as_ref(), &options)?,
+        };
+        ui::notes(&measured.notes);
+        let others = [self.model, self.labelled, self.survey.map(PathBuf::from)];
+        let inputs = table
+            .inputs()
+            .iter()
+            .cloned()
+            .chain(others.into_iter().flatten());
+        self.presentation
+            .show(&measured.satisfaction, &Vec::from_iter(inputs))
+    }
+}
