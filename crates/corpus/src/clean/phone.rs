@@ -231,15 +231,14 @@ impl<'a> Numbers<'a> {
         };
         let is_in_word = |c: char| c.is_ascii_alphabetic() || c == '/';
         let is_joined = |gap| matches!(gap, Some("." | "," | "٫" | "٬" | ":"));
-        has_shape
-            && !digits.starts_with("00")
-            && !self.before(first).ends_with(is_in_word)
-            && !self.after(last).starts_with(is_in_word)
-            && !(first > 0
-                && is_joined(self.gap(first - 1))
-                && self.groups[first - 1].digits.len() <= 4)
-            && !(is_joined(self.gap(last)) && self.groups[last + 1].digits.len() <= 3)
-            && !self.is_amount(first, last)
+        let touches_word =
+            self.before(first).ends_with(is_in_word) || self.after(last).starts_with(is_in_word);
+        let has_whole_part =
+            first > 0 && is_joined(self.gap(first - 1)) && self.groups[first - 1].digits.len() <= 4;
+        let has_decimals = is_joined(self.gap(last)) && self.groups[last + 1].digits.len() <= 3;
+        let is_something_else =
+            digits.starts_with("00") || touches_word || has_whole_part || has_decimals;
+        has_shape && !is_something_else && !self.is_amount(first, last)
     }
 
     fn is_amount(&self, first: usize, last: usize) -> bool {
