@@ -156,11 +156,11 @@ fn agreement_names_its_method_and_has_no_kappa_for_one_label() {
 
 #[test]
 fn raters_copies_give_a_gold_corpus() {
-    let amal = "id,text,label\n1,حلو,pos\n2,بارد,neg\n3,ماشي,pos\n";
-    let badr = "id,text,label\n3,ماشي,neg\n2,بارد,سلبي\n1,حلو,pos\n";
-    let desk = Desk::with(&[("amal.csv", amal), ("badr.csv", badr)]);
+    let first = "id,text,label\n1,حلو,pos\n2,بارد,neg\n3,ماشي,pos\n";
+    let second = "id,text,label\n3,ماشي,neg\n2,بارد,سلبي\n1,حلو,pos\n";
+    let desk = Desk::with(&[("first.csv", first), ("second.csv", second)]);
     assert_eq!(
-        desk.json("agreement amal.csv badr.csv -o gold.xlsx --disputed rest.csv")["items"],
+        desk.json("agreement first.csv second.csv -o gold.xlsx --disputed rest.csv")["items"],
         3
     );
     assert_eq!(
@@ -169,7 +169,7 @@ fn raters_copies_give_a_gold_corpus() {
     );
     assert!(desk.read("rest.csv").contains("ماشي,pos,neg,tie"));
     assert!(
-        desk.failure("agreement amal.csv ./amal.csv")
+        desk.failure("agreement first.csv ./first.csv")
             .contains("twice")
     );
 }

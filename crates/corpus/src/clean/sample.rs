@@ -5,7 +5,43 @@ use std::cmp::Reverse;
 use fastrand::Rng;
 
 use super::CleanOptions;
+use crate::Corpus;
 use crate::groups::Group;
+
+impl Corpus {
+    /// A random `rows` of the rows, in their order and with each label's share kept.
+    pub fn sample(&self, rows: usize, seed: u64) -> Self {
+        self.draw(&CleanOptions {
+            sample: Some(rows),
+            seed,
+            ..CleanOptions::default()
+        })
+    }
+
+    /// Up to `rows` random rows of each label, in their order.
+    pub fn sample_each_label(&self, rows: usize, seed: u64) -> Self {
+        self.draw(&CleanOptions {
+            sample_per_group: Some(rows),
+            seed,
+            ..CleanOptions::default()
+        })
+    }
+
+    fn draw(&self, options: &CleanOptions) -> Self {
+        let group = |name: &String| Group {
+            name: name.clone(),
+            rows: Vec::new(),
+        };
+        let mut groups: Vec<Group> = self.classes().iter().map(group).collect();
+        for (row, &label) in self.labels().iter().enumerate() {
+            groups[label as usize].rows.push(row);
+        }
+        draw(&mut groups, options);
+        let mut rows: Vec<usize> = groups.into_iter().flat_map(|group| group.rows).collect();
+        rows.sort_unstable();
+        self.subset(&rows)
+    }
+}
 
 /// Leaves a simple random sample of each group's rows.
 pub(super) fn draw(groups: &mut [Group], options: &CleanOptions) {

@@ -14,7 +14,7 @@ fn rated(file: &str) -> RatedRows {
 
 fn joined(files: [&str; 2]) -> Result<RatedRows> {
     RatedRows::from_copies(
-        &[table("amal.csv", files[0]), table("badr.csv", files[1])],
+        &[table("first.csv", files[0]), table("second.csv", files[1])],
         &LabelMap::default(),
     )
 }
@@ -88,7 +88,7 @@ fn copies_are_matched_by_id() {
         "{header}3,مين يرد,North,neg,,,\n1,يا سلام على السرعة ,North,NEG,يا سلام، السرعه,,نعم\n"
     );
     let rated = joined([&first, &second]).unwrap();
-    assert_eq!(rated.ratings().raters(), ["amal", "badr"]);
+    assert_eq!(rated.ratings().raters(), ["first", "second"]);
     assert_eq!(rated.summary(Missing::Complete).disputed, 2);
     let folder = tempfile::tempdir().unwrap();
     rated.write_gold(folder.path().join("gold.csv")).unwrap();
@@ -113,7 +113,7 @@ fn copies_that_do_not_match_are_refused() {
     let failure = |other| joined([good, other]).unwrap_err();
     assert_has(
         failure("id,text,label\n1,بارد,neg\n"),
-        &["badr.csv, line 2", "amal.csv, line 2"],
+        &["second.csv, line 2", "first.csv, line 2"],
     );
     assert_has(
         failure("id,text,label\n1,حلو,pos\n1,حلو,neg\n"),

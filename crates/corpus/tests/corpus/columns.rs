@@ -61,8 +61,8 @@ fn ids_flags_and_companies_are_not_labels() {
 #[test]
 fn rival_columns_are_listed() {
     assert_has(
-        failure("a.csv", "text,Amal,Badr\nحلو,pos,neg\n"),
-        &["\"Amal\", \"Badr\"", "--label-column"],
+        failure("a.csv", "text,First,Second\nحلو,pos,neg\n"),
+        &["\"First\", \"Second\"", "--label-column"],
     );
     assert_has(
         failure("a.csv", "question,answer,label\nكيف الأكل,أكل لذيذ,pos\n"),

@@ -84,7 +84,9 @@ fn json_keeps_its_values_and_nesting() {
     ];
     assert_eq!(
         saved(&read, "a.jsonl", &added),
-        format!("{object},\"label_2\":\"positive\",\"p\":null,\"user_2\":[\"حلو\"],\"q\":null}}\n")
+        format!("{object},\"label\":\"positive\",\"p\":null,\"user\":[\"حلو\"],\"q\":null}}\n")
+            .replacen("\"label\"", "\"input_label\"", 1)
+            .replacen("\"user\"", "\"input_user\"", 1)
     );
 
     read.set_column(read.column("user.b").unwrap(), ["***"])

@@ -82,6 +82,12 @@ impl Cell {
         Self::new(writing::range(interval), Content::Figure(None)).styled("quiet")
     }
 
+    /// A fraction with its interval, as `87.5 (85.1 to 89.6)`. CSV gets the fraction.
+    pub fn estimate(fraction: f64, interval: Interval) -> Self {
+        let text = format!("{:.1} ({})", 100.0 * fraction, writing::range(interval));
+        Self::figure(text, fraction)
+    }
+
     /// A p-value, as `0.042` or `<0.001`. CSV gets all its digits.
     pub fn p_value(p: f64) -> Self {
         if p < 0.001 {

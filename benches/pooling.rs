@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use mashair_neural::candle_core::{DType, Device, Module, Tensor, Var};
-use mashair_neural::{
+use mashair::neural::candle_core::{DType, Device, Module, Tensor, Var};
+use mashair::neural::{
     Architecture, CandleNetwork, Mode, Network, NetworkConfig, Pool, Pooling, Scm, Sequences,
 };
 
