@@ -1,5 +1,8 @@
 //! What a report says, whatever it is written in.
 
+use std::path::Path;
+
+use mashair_corpus::Catalogue;
 use mashair_pipeline::Classifier;
 
 use crate::chart::{Key, Svg};
@@ -52,12 +55,18 @@ impl Page {
     }
 
     /// Names the data under the title. Of a path only the last part is shown, since a report is
-    /// made to be passed on.
+    /// made to be passed on. A data set of the catalogue brings its caution, if it has one.
     pub fn source(mut self, source: &str) -> Self {
-        let name = std::path::Path::new(source).file_name();
+        let name = Path::new(source).file_name();
         self.source = name
             .map_or(source.into(), |name| name.to_string_lossy())
             .into_owned();
+        if let Some(caution) = Catalogue::builtin()
+            .get(source)
+            .and_then(|set| set.caution.as_ref())
+        {
+            self.source += &format!(": {caution}");
+        }
         self
     }
 

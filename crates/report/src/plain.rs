@@ -73,47 +73,50 @@ impl Style {
         facts.iter().map(line).collect()
     }
 
-    /// The paragraphs of some sections, each with its line end.
-    fn sections(self, sections: &[Section], level: usize) -> Vec<String> {
+    /// The paragraphs of some sections that lie under the headings `above`.
+    fn sections(self, sections: &[Section], above: &[String]) -> Vec<String> {
         let shown = sections.iter().filter(|section| !section.page_only);
         shown
-            .flat_map(|section| self.section(section, level))
+            .flat_map(|section| self.section(section, above))
             .collect()
     }
 
-    fn section(self, section: &Section, level: usize) -> Vec<String> {
-        let (mut paragraphs, mut facts) = (Vec::new(), Vec::new());
+    fn section(self, section: &Section, above: &[String]) -> Vec<String> {
+        let has_heading = !section.heading.is_empty();
+        let mut headings = above.to_vec();
+        headings.extend(has_heading.then(|| self.text(&section.heading)));
+        let (mut own, mut inner, mut facts) = (Vec::new(), Vec::new(), Vec::new());
         for block in &section.blocks {
             match block {
                 Block::Headlines(more) | Block::Facts(more) => facts.extend_from_slice(more),
-                Block::Table(table) | Block::ChartedTable(table) => {
-                    paragraphs.push(self.table(table))
-                }
-                Block::Remark(remark) => paragraphs.push(self.text(remark) + "\n"),
+                Block::Table(table) | Block::ChartedTable(table) => own.push(self.table(table)),
+                Block::Remark(remark) => own.push(self.text(remark) + "\n"),
                 Block::Panels(parts) | Block::Parts(parts) => {
-                    paragraphs.extend(self.sections(parts, level + 1))
+                    inner.extend(self.sections(parts, &headings))
                 }
                 Block::Chart(_) | Block::Legend(_) | Block::Caution(_) => {}
             }
         }
         if !facts.is_empty() {
-            paragraphs.insert(0, self.facts(&facts));
+            own.insert(0, self.facts(&facts));
         }
-        if let Some(first) = paragraphs
-            .first_mut()
-            .filter(|_| !section.heading.is_empty())
-        {
-            let heading = self.text(&section.heading);
-            *first = match self {
-                Self::Terminal => format!("{heading}:\n{first}"),
-                Self::Markdown => format!("{} {heading}\n\n{first}", "#".repeat(level.min(6))),
-            };
+        match self {
+            // A terminal has no sizes of heading, so each names those above it.
+            Self::Terminal if !own.is_empty() && !headings.is_empty() => {
+                own[0].insert_str(0, &(headings.join(" / ") + ":\n"));
+            }
+            Self::Markdown if has_heading && own.len() + inner.len() > 0 => {
+                let marks = "#".repeat(headings.len().min(5) + 1);
+                own.insert(0, format!("{marks} {}\n", self.text(&section.heading)));
+            }
+            _ => {}
         }
-        paragraphs
+        own.extend(inner);
+        own
     }
 
     fn write(self, report: &impl Report, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.sections(&report.page().sections, 2).join("\n"))
+        f.write_str(&self.sections(&report.page().sections, &[]).join("\n"))
     }
 }
 

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use mashair::report::{Markdown, Report, Text, scores};
 use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid};
@@ -98,8 +98,13 @@ impl Args {
             corpus.table().inputs(),
             tested.table().inputs(),
             self.model.as_slice(),
+            &Vec::from_iter(self.recipe.iter().map(PathBuf::from)),
         ]
         .concat();
+        ensure!(
+            self.report.is_none() || self.report != self.predictions,
+            "--report and --predictions name the same file"
+        );
         for output in self.predictions.iter().chain(&self.report) {
             mashair::corpus::check_destination(output, &inputs)?;
         }
@@ -127,6 +132,7 @@ impl Args {
                 page = page.strongest_terms(model);
             }
             mashair::corpus::write_atomically(output, page.html().as_bytes())?;
+            ui::note(format_args!("wrote {}", output.display()));
         }
         Ok(match if self.json { Format::Json } else { self.format } {
             Format::Table => ui::print(Text(&comparison)),

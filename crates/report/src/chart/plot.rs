@@ -4,8 +4,8 @@ use mashair_eval::Interval;
 
 use super::{Scale, Svg};
 
-const WIDTH: f64 = 440.0;
-const HEIGHT: f64 = 190.0;
+const WIDTH: f64 = 380.0;
+const HEIGHT: f64 = 180.0;
 const LEFT: f64 = 42.0;
 const RIGHT: f64 = WIDTH - 12.0;
 const TOP: f64 = 10.0;
@@ -13,7 +13,7 @@ const BOTTOM: f64 = HEIGHT - 24.0;
 /// Beyond this many slots, a dot on each would hide the line.
 const MOST_DOTS: usize = 40;
 /// About the width of one character of a label.
-const CHARACTER: f64 = 6.5;
+const CHARACTER: f64 = 7.0;
 
 /// Values over a row of equal slots, such as epochs, months or bins.
 pub(crate) struct Plot {
@@ -56,7 +56,7 @@ impl Plot {
         for (slot, name) in names {
             let (x, reach) = (self.point(slot, 0.0).0, CHARACTER * name.len() as f64 / 2.0);
             if x - reach >= free_from && x + reach <= WIDTH + CHARACTER {
-                free_from = x + reach + 3.0 * CHARACTER;
+                free_from = x + reach + 2.0 * CHARACTER;
                 self.svg.label("", (x, BOTTOM + 17.0), name);
             }
         }

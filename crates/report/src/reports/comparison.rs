@@ -161,6 +161,9 @@ fn accuracy(comparison: &Comparison) -> Section {
         })
         .add("accuracy", |result| {
             Cell::percent(result.metrics.accuracy).styled("strong")
+        })
+        .add("95% interval", |result| {
+            Cell::interval(result.intervals.accuracy)
         });
     Section::new("Accuracy")
         .about("Each dot lies on its 95% interval. The dashed line is the majority baseline.")

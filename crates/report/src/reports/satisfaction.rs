@@ -105,8 +105,7 @@ fn shares(result: &Satisfaction) -> Section {
         keys.push(Key::new("corrected", format!("dot {CORRECTED}")));
     }
     if groups.iter().any(|group| group.survey.is_some()) {
-        about +=
-            " The gap is in points above the survey, from the corrected share where there is one.";
+        about += " The gap is the best estimate less the survey's figure, in points.";
         keys.push(Key::new("survey", format!("diamond {SURVEY}")));
     }
     let columns = Columns::of(groups)

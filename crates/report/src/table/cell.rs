@@ -8,6 +8,8 @@ use crate::writing::{self, MISSING};
 
 /// A page shows this much of one text, which is all of any tweet.
 const MOST_CHARACTERS: usize = 600;
+/// Marking more words than this would hide the ones that matter.
+const MOST_MARKS: usize = 8;
 /// A word with less than this share of the greatest weight is not marked.
 const FAINTEST_WORD: f32 = 0.1;
 
@@ -103,12 +105,10 @@ impl Cell {
 
     /// As [`quote`](Self::quote), with the words that moved its prediction marked.
     pub(crate) fn explained(text: &str, explanation: &Explanation) -> Self {
-        let words = explanation.words.iter();
-        let greatest = words
-            .clone()
-            .map(|word| word.weight.abs())
-            .fold(0.0, f32::max);
-        let marks = words.filter_map(|word| {
+        let mut words = explanation.strongest(MOST_MARKS);
+        let greatest = words.first().map_or(0.0, |word| word.weight.abs());
+        words.sort_by_key(|word| word.span.start);
+        let marks = words.into_iter().filter_map(|word| {
             let strength = word.weight.abs() / greatest;
             let side = if word.weight > 0.0 { "towards" } else { "away" };
             let class = format!("{side} strength-{}", (3.0 * strength).ceil());

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 use std::iter;
 
-use unicode_width::UnicodeWidthStr;
+use unicode_width::UnicodeWidthChar;
 
 use super::{Cell, Content, Table};
 use crate::plain::{for_markdown, for_terminal};
@@ -13,6 +13,11 @@ use crate::writing;
 const QUOTED_CHARACTERS: usize = 70;
 /// One longer cell does not widen its whole column further.
 const WIDEST_COLUMN: usize = 120;
+
+/// Counted a character at a time, since terminals give lam and alef a cell each.
+fn width(text: &str) -> usize {
+    text.chars().filter_map(char::width).sum()
+}
 
 struct Layout {
     /// The headings, then the rows, each cell padded to its column.
@@ -31,14 +36,14 @@ impl Table {
             .collect();
         let mut columns = Vec::new();
         for (place, &column) in written.iter().enumerate() {
-            let widths = lines.iter().map(|line| line[place].width());
-            let width = widths.max().unwrap_or(0).min(WIDEST_COLUMN);
+            let widths = lines.iter().map(|line| width(&line[place]));
+            let widest = widths.max().unwrap_or(0).min(WIDEST_COLUMN);
             let to_the_right = self.has_figures(column);
             for cell in lines.iter_mut().map(|line| &mut line[place]) {
-                let padding = " ".repeat(width.saturating_sub(cell.width()));
+                let padding = " ".repeat(widest.saturating_sub(width(cell)));
                 cell.insert_str(if to_the_right { 0 } else { cell.len() }, &padding);
             }
-            columns.push((width, to_the_right));
+            columns.push((widest, to_the_right));
         }
         Layout { lines, columns }
     }

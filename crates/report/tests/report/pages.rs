@@ -138,8 +138,9 @@ fn satisfaction_sets_the_survey_beside_its_group() {
 }
 
 #[test]
-fn a_page_does_not_give_away_the_folder_of_its_source() {
+fn a_source_is_named_with_its_caution_and_without_its_folder() {
     let mut exploration = explore(&sample());
+    assert!(html(&exploration).contains("never a benchmark"));
     exploration.source = "private/folder/tweets.csv".to_owned();
     let page = html(&exploration);
     assert!(page.contains("tweets.csv") && !page.contains("private"));

@@ -10,12 +10,13 @@ fn table(cells: &[&str]) -> Table {
 
 #[test]
 fn arabic_cells_keep_their_columns() {
-    // The vowel marks of the second name take no room.
+    // The vowel marks of the second name take no room, and lam and alef take a cell each.
     assert_eq!(
-        table(&["نجم", "نَجْم", "a\nb\u{1b}\u{2067}"]).to_string(),
+        table(&["نجم", "نَجْم", "بلا", "a\nb\u{1b}\u{2067}"]).to_string(),
         "name       share\n\
          \u{200e}نجم\u{200e}        50.0%\n\
          \u{200e}نَجْم\u{200e}        50.0%\n\
+         \u{200e}بلا\u{200e}        50.0%\n\
          a b\\u001b  50.0%\n"
     );
 }
