@@ -18,6 +18,8 @@ pub(crate) struct Svg {
     height: f64,
     /// For screen readers. Empty when the figures stand beside the drawing.
     title: &'static str,
+    /// Set for bars, which keep their thickness in a column of any width.
+    stretches: bool,
     shapes: Vec<Shape>,
 }
 
@@ -74,6 +76,7 @@ impl Svg {
             width,
             height,
             title: "",
+            stretches: false,
             shapes: Vec::new(),
         }
     }

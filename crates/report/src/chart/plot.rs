@@ -52,9 +52,11 @@ impl Plot {
 
     /// Names slots, given in order, passing over those that would touch the last name.
     pub fn name_slots(&mut self, names: impl IntoIterator<Item = (usize, String)>) {
-        let mut free_from = 0.0;
+        let names: Vec<_> = names.into_iter().collect();
+        let longest = names.iter().map(|(_, name)| name.len()).max().unwrap_or(0);
+        let (mut free_from, reach) = (0.0, CHARACTER * longest as f64 / 2.0);
         for (slot, name) in names {
-            let (x, reach) = (self.point(slot, 0.0).0, CHARACTER * name.len() as f64 / 2.0);
+            let x = self.point(slot, 0.0).0;
             if x - reach >= free_from && x + reach <= WIDTH + CHARACTER {
                 free_from = x + reach + 2.0 * CHARACTER;
                 self.svg.label("", (x, BOTTOM + 17.0), name);

@@ -37,6 +37,7 @@ pub fn bar(class: &str, fraction: f64) -> Svg {
 /// Bars end to end, each with its class and its fraction of the column.
 pub fn stack<'a>(parts: impl IntoIterator<Item = (&'a str, f64)>) -> Svg {
     let (mut svg, mut left) = (Svg::new(WIDTH, HEIGHT), 0.0);
+    svg.stretches = true;
     for (class, fraction) in parts.into_iter().filter(|&(_, fraction)| fraction > 0.0) {
         let right = left + WIDTH * fraction.min(1.0);
         svg.rectangle(class, (left, right), BAR);

@@ -152,7 +152,7 @@ fn mistakes(result: &Evaluation) -> Section {
         Key::new("against it", "away"),
     ];
     Section::new("Most confident errors")
-        .about("Marked words moved the prediction, and darker ones moved it more. A confident error is often a wrong label.")
+        .about("Marked words moved the prediction, and darker ones moved it more. A confident error may be a wrong label.")
         .page_only(true)
         .with(Block::Legend(keys))
         .table(columns.finish())

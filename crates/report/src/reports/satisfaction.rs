@@ -11,7 +11,7 @@ use crate::writing::{MISSING, count, percent, range};
 use crate::{Cell, Page, Report};
 
 const COUNTED: &str = "series-0";
-const CORRECTED: &str = "series-2";
+const CORRECTED: &str = "series-4";
 const SURVEY: &str = "series-1";
 
 impl Report for Satisfaction {
@@ -101,11 +101,11 @@ fn shares(result: &Satisfaction) -> Section {
         format!("dot {COUNTED}"),
     )];
     if groups.iter().any(|group| group.corrected.is_some()) {
-        about += " The corrected share uses the rows with a true label to undo the model's errors, and its interval covers those too.";
+        about += " The corrected share uses the rows with a true label to undo the model's errors, and its interval covers those too. It assumes that those rows were drawn at random.";
         keys.push(Key::new("corrected", format!("dot {CORRECTED}")));
     }
     if groups.iter().any(|group| group.survey.is_some()) {
-        about += " The gap is the best estimate less the survey's figure, in points.";
+        about += " The gap is the share less the survey's, in points, after any correction.";
         keys.push(Key::new("survey", format!("diamond {SURVEY}")));
     }
     let columns = Columns::of(groups)
