@@ -26,6 +26,11 @@ static ANALYZER: LazyLock<Analyzer> = LazyLock::new(|| {
 });
 static WITHOUT_STOP_WORDS: LazyLock<Analyzer> =
     LazyLock::new(|| Analyzer::new(&AnalyzerConfig::default()).expect("the default is valid"));
+static WITHOUT_NEGATORS: LazyLock<Analyzer> = LazyLock::new(|| {
+    let mut config = AnalyzerConfig::default();
+    config.stop_words.lists = vec![arabic_text::StopList::Negators];
+    Analyzer::new(&config).expect("these settings are valid")
+});
 
 /// Whether `id` is a word, and not a marker between words.
 pub(crate) fn is_word(id: u32) -> bool {
@@ -48,6 +53,7 @@ pub(crate) struct Word {
     pub(crate) characters: usize,
     pub(crate) occurrences: usize,
     pub(crate) is_stop_word: bool,
+    is_negator: bool,
 }
 
 /// A word or a pair of adjacent words, and the rows of each [`Side`] that contain it.
@@ -165,11 +171,15 @@ impl<'a> Words<'a> {
             }
         }
         let describe = |tokens: &mut Tokens, (word, occurrences): (&str, usize)| {
-            WITHOUT_STOP_WORDS.analyze(word, tokens);
+            let mut is_removed_by = |analyzer: &Analyzer| {
+                analyzer.analyze(word, tokens);
+                tokens.is_empty()
+            };
             Word {
                 characters: word.chars().count(),
                 occurrences,
-                is_stop_word: tokens.is_empty(),
+                is_stop_word: is_removed_by(&WITHOUT_STOP_WORDS),
+                is_negator: is_removed_by(&WITHOUT_NEGATORS),
             }
         };
         let vocabulary = merged
@@ -215,6 +225,11 @@ impl<'a> Words<'a> {
             .is_some_and(|word| !word.is_stop_word && word.characters > 1)
     }
 
+    /// Whether a term may end with `id`. A negator says nothing until its next word.
+    pub(crate) fn can_end_term(&self, id: u32) -> bool {
+        self.is_content(id) && !self.vocabulary[id as usize].is_negator
+    }
+
     /// The content words, or pairs of two different ones, that at least `min_rows` of `rows`
     /// contain. They come in the order of their ids.
     pub(crate) fn count(
@@ -231,7 +246,7 @@ impl<'a> Words<'a> {
                 for &id in self.ids(row) {
                     let id = if self.is_content(id) { id } else { GAP };
                     let [first, second] = if pairs { [previous, id] } else { [id, GAP] };
-                    if is_word(first) && is_word(id) && first != second {
+                    if is_word(first) && self.can_end_term(id) && first != second {
                         own.push(u64::from(first) << 33 | u64::from(second) << 2 | side as u64);
                     }
                     previous = id;

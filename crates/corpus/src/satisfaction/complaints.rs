@@ -145,7 +145,7 @@ impl<'a> Complaints<'a> {
                     found.iter_mut().for_each(|(_, start)| *start -= 1);
                 }
                 // Stop words may join a phrase, but not end it.
-                if self.words.is_content(word) {
+                if self.words.can_end_term(word) || !forwards && self.words.is_content(word) {
                     best = (phrase.clone(), found.clone());
                 }
             }

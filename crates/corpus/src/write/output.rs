@@ -13,6 +13,10 @@ use crate::{Error, Place, Result};
 /// The bytes reach the disk before the name does. An existing file keeps its permissions, and a
 /// symbolic link is followed.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+    if path.as_ref() == Path::new("-") {
+        let problem = "this cannot go to standard output: give the name of a file";
+        return Err(Error::InvalidOption(problem.to_owned()));
+    }
     let write = |path| {
         let mut output = Output::file(path)?;
         output.write_all(bytes)?;

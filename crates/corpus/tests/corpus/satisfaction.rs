@@ -293,3 +293,23 @@ fn with_every_row_labelled_the_correction_is_the_truth() {
         &["20 rows", "19 labels"],
     );
 }
+
+#[test]
+fn a_negator_may_open_a_complaint_but_is_none_alone() {
+    let rows = [
+        ("الفرع ما يرد", "neg"),
+        ("الدعم ما يرد", "neg"),
+        ("ما وصل", "neg"),
+        ("تمام", "pos"),
+    ];
+    let corpus = mashair_corpus::Corpus::from_pairs(rows);
+    let labels = rows.map(|(_, label)| Some(label));
+    let labels = RowLabels {
+        origin: "labels",
+        labels: &labels,
+        truth: None,
+    };
+    let found = Satisfaction::new(corpus.table(), labels, &Default::default()).unwrap();
+    let phrases = found.groups[0].complaints.iter().map(|c| c.phrase.as_str());
+    assert_eq!(Vec::from_iter(phrases), ["ما يرد"]);
+}

@@ -28,10 +28,13 @@ fn checksum(manifest: &str, tensors: &BTreeMap<&str, TensorView>) -> [u8; 8] {
     hasher.digest().to_le_bytes()
 }
 
+/// A name, a type, a shape and the values' bytes.
+type Tensor<'a> = (String, Dtype, Vec<usize>, Cow<'a, [u8]>);
+
 pub(super) struct Writer<'a> {
     /// Whether long float arrays are rounded to half precision.
     compact: bool,
-    tensors: Vec<(String, Dtype, Vec<usize>, Cow<'a, [u8]>)>,
+    tensors: Vec<Tensor<'a>>,
 }
 
 impl<'a> Writer<'a> {

@@ -47,6 +47,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Other rows of the same corpus.
+    #[cfg(feature = "neural")]
     pub fn within(&self, numbers: &'a [usize]) -> Self {
         Self::new(self.shared, self.all_groups, numbers)
     }
