@@ -11,9 +11,11 @@ pub fn run() -> Result<()> {
     let (seconds, builtin) = best_of(1, || Ok(Classifier::builtin()))?;
     println!("  builtin is ready in {:.1} ms", 1e3 * seconds);
     let mut models = vec![builtin];
-    let training = Corpus::read("arsarcasm-v2-train")?;
-    for name in ["svm", "default"] {
-        let bytes = Recipe::named(name)?.fit(&training)?.to_bytes()?;
+    // The default recipe would do without the built-in model on a corpus that it learned from.
+    for (name, training) in [("svm", "arsarcasm-v2-train"), ("default", "saudi-banks")] {
+        let bytes = Recipe::named(name)?
+            .fit(&Corpus::read(training)?)?
+            .to_bytes()?;
         let (seconds, model) = best_of(3, || Ok(Classifier::from_bytes(&bytes)?))?;
         println!(
             "  {name} loads {:.1} MB in {:.1} ms",

@@ -23,10 +23,11 @@ fn main() -> Result<()> {
         .filter(|a| !a.starts_with('-'))
         .collect();
     let parts: [(&str, Part); 5] = [
+        // First, while the built-in model is still packed.
+        ("latency", latency::run),
         ("text", text::run),
         ("classical", classical::run),
         ("parity", parity::run),
-        ("latency", latency::run),
         ("neural", neural::run),
     ];
     for (name, run) in parts {

@@ -105,3 +105,24 @@ fn khoja_takes_a_users_dictionary() {
         ],
     );
 }
+
+#[test]
+fn a_long_used_buffer_gives_the_roots_that_a_new_one_does() {
+    use arabic_text::{Analyzer, AnalyzerConfig, Stemmer, Tokens, WordList};
+
+    let full = AnalyzerConfig::default().with_stemmer(Stemmer::Khoja);
+    let mut narrow = full.clone();
+    narrow.roots = WordList::only(["كتب"]);
+    let letters: Vec<char> = "الكتبدرسمون".chars().collect();
+    let (mut rng, mut reused) = (fastrand::Rng::with_seed(5), Tokens::default());
+    for config in [&full, &narrow, &full] {
+        let analyzer = Analyzer::new(config).unwrap();
+        for _ in 0..20_000 {
+            let word: String = (0..rng.usize(2..6))
+                .map(|_| letters[rng.usize(..letters.len())])
+                .collect();
+            analyzer.analyze(&word, &mut reused);
+            assert_eq!(reused, analyzer.tokens(&word));
+        }
+    }
+}

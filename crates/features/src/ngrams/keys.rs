@@ -12,6 +12,7 @@ const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 const SEED: u64 = 0x243f_6a88_85a3_08d3;
 
 /// A stable 64-bit hash of a token.
+#[inline]
 pub fn token_key(token: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(token.as_bytes())
 }

@@ -1,64 +1,77 @@
 //! The forms of a word with its clitics and endings removed. Saved models score by these rules.
 
 pub(super) const ARTICLE: &str = "ال";
-const CONJUNCTIONS: [&str; 2] = ["و", "ف"];
-const PROCLITICS: [&str; 6] = ["بال", "كال", "لل", ARTICLE, "ب", "ل"];
-const ENDINGS: [&str; 15] = [
-    "ه", "ا", "ي", "ك", "ت", "ات", "ين", "ون", "كم", "ها", "هم", "نا", "ني", "وا", "و",
+const CONJUNCTIONS: [char; 2] = ['و', 'ف'];
+const PREPOSITIONS: [char; 2] = ['ب', 'ل'];
+const SHORT_ENDINGS: [char; 6] = ['ه', 'ا', 'ي', 'ك', 'ت', 'و'];
+const LONG_ENDINGS: [[char; 2]; 9] = [
+    ['ا', 'ت'],
+    ['ي', 'ن'],
+    ['و', 'ن'],
+    ['ك', 'م'],
+    ['ه', 'ا'],
+    ['ه', 'م'],
+    ['ن', 'ا'],
+    ['ن', 'ي'],
+    ['و', 'ا'],
 ];
 const NEGATION_OPENINGS: [&str; 2] = ["ما", "م"];
-const NEGATION_ENDING: &str = "ش";
+const NEGATION_ENDING: char = 'ش';
 
-/// Three Arabic letters, in bytes. Shorter remainders match by accident.
-const SHORTEST_STEM: usize = 6;
+/// The bytes of an Arabic letter.
+const LETTER: usize = 2;
 
-fn long_enough(stem: &&str) -> bool {
-    stem.len() >= SHORTEST_STEM
+/// Shorter remainders match by accident.
+fn has_three_letters(stem: &&str) -> bool {
+    stem.len() >= 3 * LETTER
 }
 
-/// Offers `find` the word and then its forms without proclitics, until it answers.
-#[inline]
-pub(super) fn without_proclitics<T>(
-    word: &str,
-    mut find: impl FnMut(&str) -> Option<T>,
-) -> Option<T> {
-    let mut with_and_without = |word: &str| {
-        find(word).or_else(|| {
-            let strip = |clitic| word.strip_prefix(clitic);
-            let stem = PROCLITICS.into_iter().find_map(strip)?;
-            // After the article even a word of two letters is safe.
-            let follows_article = word.len() - stem.len() > 2 && stem.len() >= 4;
-            (follows_article || long_enough(&stem)).then(|| find(stem))?
-        })
-    };
-    with_and_without(word).or_else(|| {
-        let strip = |clitic| word.strip_prefix(clitic);
-        with_and_without(
-            CONJUNCTIONS
-                .into_iter()
-                .find_map(strip)
-                .filter(long_enough)?,
-        )
-    })
+fn without_article_or_preposition(word: &str) -> Option<&str> {
+    let after_article = (word.strip_prefix(ARTICLE))
+        .or_else(|| word.strip_prefix("بال"))
+        .or_else(|| word.strip_prefix("كال"))
+        .or_else(|| word.strip_prefix("لل"));
+    match after_article {
+        Some(stem) => (stem.len() >= 2 * LETTER).then_some(stem),
+        None => word.strip_prefix(PREPOSITIONS).filter(has_three_letters),
+    }
 }
 
-/// Offers `find` the word's forms without an ending, until it answers.
+/// The word, then its forms without proclitics.
 #[inline]
-pub(super) fn without_ending<T>(word: &str, find: impl FnMut(&str) -> Option<T>) -> Option<T> {
-    let stems = ENDINGS.iter().filter_map(|end| word.strip_suffix(end));
-    stems.filter(long_enough).find_map(find)
+pub(super) fn without_proclitics(word: &str) -> [Option<&str>; 4] {
+    let joined = word.strip_prefix(CONJUNCTIONS).filter(has_three_letters);
+    let bare = joined.and_then(without_article_or_preposition);
+    [
+        Some(word),
+        without_article_or_preposition(word),
+        joined,
+        bare,
+    ]
 }
 
-/// Offers `find` the verb inside ما…ش, whose first half may be a word of its own.
+/// The word's forms without an ending, the longer first.
 #[inline]
-pub(super) fn without_negation<T>(
-    word: &str,
-    mut find: impl FnMut(&str) -> Option<T>,
-) -> Option<T> {
+pub(super) fn without_ending(word: &str) -> impl Iterator<Item = &str> {
+    let mut letters = word.chars();
+    let last = letters.next_back().unwrap_or_default();
+    let less_one = SHORT_ENDINGS.contains(&last).then_some(letters.as_str());
+    let before = letters.next_back().unwrap_or_default();
+    let less_two = LONG_ENDINGS
+        .contains(&[before, last])
+        .then_some(letters.as_str());
+    less_one
+        .into_iter()
+        .chain(less_two)
+        .filter(has_three_letters)
+}
+
+/// The forms of the verb inside ما…ش, whose first half may be a word of its own.
+pub(super) fn without_negation(word: &str) -> Option<impl Iterator<Item = &str>> {
     let opened = word.strip_suffix(NEGATION_ENDING)?;
     let inside = NEGATION_OPENINGS
         .iter()
-        .filter_map(|o| opened.strip_prefix(o));
-    (inside.chain([opened]).filter(long_enough))
-        .find_map(|verb| find(verb).or_else(|| without_ending(verb, &mut find)))
+        .filter_map(move |opening| opened.strip_prefix(opening));
+    let verbs = inside.chain([opened]).filter(has_three_letters);
+    Some(verbs.flat_map(|verb| [verb].into_iter().chain(without_ending(verb))))
 }

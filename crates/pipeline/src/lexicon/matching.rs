@@ -20,6 +20,7 @@ pub(super) fn word(token: &str) -> &str {
 }
 
 /// The key of a run of words. After the first word the article makes no difference.
+#[inline]
 pub(super) fn path(before: Option<u64>, word: &str) -> u64 {
     match before {
         None => token_key(word),
@@ -30,6 +31,7 @@ pub(super) fn path(before: Option<u64>, word: &str) -> u64 {
 }
 
 impl Lexicon {
+    #[inline]
     fn node(&self, before: Option<u64>, word: &str) -> Option<(u64, Node)> {
         let path = path(before, word);
         self.nodes.get(&path).map(|&node| (path, node))
@@ -41,6 +43,7 @@ impl Lexicon {
         role.filter(|role| matches!(role, Role::Polar(_)))
     }
 
+    #[inline]
     fn longest_from(&self, first: &str, tokens: &Tokens, start: usize) -> Option<(Role, usize)> {
         let (mut path, mut node) = self.node(None, first)?;
         let mut longest = node.role.map(|role| (role, 1));
@@ -50,7 +53,7 @@ impl Lexicon {
             }
             let next = word(token.text);
             let Some(found) = self.node(Some(path), next) else {
-                let inflected = without_ending(next, |stem| self.polar(Some(path), stem));
+                let inflected = without_ending(next).find_map(|stem| self.polar(Some(path), stem));
                 return inflected.map(|role| (role, length)).or(longest);
             };
             (path, node) = found;
@@ -62,9 +65,11 @@ impl Lexicon {
     pub(super) fn find(&self, tokens: &Tokens, start: usize) -> Option<Match> {
         let first = word(tokens.get(start)?.text);
         let polar = |stem: &str| Some((self.polar(None, stem)?, 1));
-        let plain = without_proclitics(first, |form| self.longest_from(form, tokens, start))
-            .or_else(|| without_proclitics(first, |form| without_ending(form, polar)));
-        let (role, length) = plain.or_else(|| without_negation(first, polar))?;
+        let forms = without_proclitics(first);
+        let forms = || forms.iter().flatten();
+        let plain = (forms().find_map(|form| self.longest_from(form, tokens, start)))
+            .or_else(|| forms().find_map(|form| without_ending(form).find_map(polar)));
+        let (role, length) = plain.or_else(|| without_negation(first)?.find_map(polar))?;
         Some(Match {
             role,
             length,

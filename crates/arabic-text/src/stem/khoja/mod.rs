@@ -9,6 +9,7 @@
 #[rustfmt::skip]
 mod affixes;
 mod letters;
+mod memo;
 #[rustfmt::skip]
 mod patterns;
 mod stems;
@@ -21,6 +22,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::affixes::{PREFIXES, SUFFIXES};
 use self::letters::{LETTER_BITS, Letters};
+use self::memo::Memo;
 use self::stems::{Root, root_letters};
 use crate::{Error, Stemmer, lexicon};
 
@@ -92,6 +94,9 @@ pub(crate) struct Batch {
     splits: Vec<(usize, Split)>,
     /// Each word's position and cheapest reading.
     best: Vec<(usize, u32)>,
+    /// The index in `best` and the letters of each word that `memo` lacked.
+    new_words: Vec<(usize, u64)>,
+    memo: Memo,
 }
 
 impl Default for Khoja {
@@ -177,7 +182,9 @@ impl Khoja {
     /// The root of `word`, if it has one that the dictionary knows.
     pub fn root(&self, word: &str) -> Option<&str> {
         let mut best = IMPOSSIBLE;
-        self.splits(word, |split| best = best.min(self.best_reading(&split)));
+        self.splits(Letters::new(word)?, |split| {
+            best = best.min(self.best_reading(&split))
+        });
         self.root_of(best)
     }
 
@@ -190,10 +197,25 @@ impl Khoja {
         words: impl Iterator<Item = (usize, &'w str)>,
         batch: &mut Batch,
     ) {
-        let Batch { splits, best } = batch;
+        let Batch {
+            splits,
+            best,
+            new_words,
+            memo,
+        } = batch;
         splits.clear();
         best.clear();
+        new_words.clear();
+        memo.serve(&self.0);
         for (position, word) in words {
+            let Some(word) = Letters::new(word) else {
+                continue;
+            };
+            if let Some(reading) = memo.get(word.bits) {
+                best.push((position, reading));
+                continue;
+            }
+            new_words.push((best.len(), word.bits));
             self.splits(word, |split| {
                 // Pushing and taking back spares an unpredictable branch.
                 let kept = splits.len() + usize::from(split.is_possible());
@@ -204,6 +226,9 @@ impl Khoja {
         }
         for (word, split) in &*splits {
             best[*word].1 = best[*word].1.min(self.best_reading(split));
+        }
+        for &(word, letters) in &*new_words {
+            memo.insert(letters, best[word].1);
         }
     }
 
@@ -218,10 +243,7 @@ impl Khoja {
 
     /// Sends each way to cut `word` into a prefix, a stem and a suffix.
     #[inline(always)]
-    fn splits(&self, word: &str, mut send: impl FnMut(Split)) {
-        let Some(word) = Letters::new(word) else {
-            return;
-        };
+    fn splits(&self, word: Letters, mut send: impl FnMut(Split)) {
         if word.len < SHORTEST_STEM || self.0.rootless.contains(&word.bits) {
             return;
         }
