@@ -17,37 +17,46 @@ pub struct Vectorizer {
 /// Working memory for a [`Vectorizer`]. Reuse one, and a text costs no allocation.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
-    spelling: Spelling,
-    keys: Vec<u64>,
-    columns: Vec<u32>,
+    terms: Terms,
     tally: Tally,
 }
 
+/// The terms of one text in one block.
 #[derive(Clone, Debug, Default)]
-struct Spelling {
-    tokens: Vec<u64>,
-    chars: Vec<char>,
+struct Terms {
+    token_keys: Vec<u64>,
+    padded: Vec<char>,
+    keys: Vec<u64>,
+    columns: Vec<u32>,
 }
 
-impl Spelling {
+impl Terms {
+    /// Gives each term's column, after telling `note` the tokens that each covers.
     #[inline]
-    fn visit_terms<'a>(
+    fn columns<'a>(
         &mut self,
-        settings: &Ngrams,
+        block: &Vocabulary,
         tokens: impl Iterator<Item = &'a str>,
-        mut visit: impl FnMut(u64, Range<usize>),
-    ) {
-        match settings.unit {
+        mut note: impl FnMut(Range<usize>),
+    ) -> &[u32] {
+        self.keys.clear();
+        let mut visit = |key, covered| {
+            self.keys.push(key);
+            note(covered);
+        };
+        match block.settings().unit {
             Unit::Word => {
-                self.tokens.clear();
-                self.tokens.extend(tokens.map(token_key));
-                word_terms(settings, &self.tokens, visit);
+                self.token_keys.clear();
+                self.token_keys.extend(tokens.map(token_key));
+                word_terms(block.settings(), &self.token_keys, visit);
             }
             Unit::Char => tokens.enumerate().for_each(|(index, token)| {
                 let visit = |key, _: &[char]| visit(key, index..index + 1);
-                char_terms(settings, token, &mut self.chars, visit);
+                char_terms(block.settings(), token, &mut self.padded, visit);
             }),
         }
+        block.look_up(&self.keys, &mut self.columns);
+        &self.columns
     }
 }
 
@@ -94,19 +103,9 @@ impl Vectorizer {
         scratch: &mut Scratch,
         out: &mut SparseRows,
     ) {
-        let Scratch {
-            spelling,
-            keys,
-            columns,
-            tally,
-        } = scratch;
         for block in &self.blocks {
-            // All keys come first, so that the look-ups' cache misses overlap.
-            keys.clear();
-            spelling.visit_terms(block.settings(), tokens.clone(), |key, _| keys.push(key));
-            columns.clear();
-            columns.extend(keys.iter().map(|&key| block.column(key)));
-            block.write(columns, tally, out);
+            let columns = scratch.terms.columns(block, tokens.clone(), drop);
+            block.write(columns, &mut scratch.tally, out);
         }
     }
 
@@ -117,16 +116,15 @@ impl Vectorizer {
         scratch: &mut Scratch,
         mut visit: impl FnMut(u32, Range<usize>),
     ) {
-        let mut first_column = 0;
+        let (mut first_column, mut covered) = (0, Vec::new());
         for block in &self.blocks {
-            let settings = block.settings();
-            let visit_known = |key, covered| match block.column(key) {
-                ABSENT => {}
-                column => visit(first_column + column, covered),
-            };
-            scratch
-                .spelling
-                .visit_terms(settings, tokens.clone(), visit_known);
+            let columns = scratch
+                .terms
+                .columns(block, tokens.clone(), |tokens| covered.push(tokens));
+            let terms = columns.iter().zip(covered.drain(..));
+            for (column, tokens) in terms.filter(|&(&column, _)| column != ABSENT) {
+                visit(first_column + column, tokens);
+            }
             first_column += block.width() as u32;
         }
     }
@@ -140,23 +138,14 @@ impl Vectorizer {
         scratch: &mut Scratch,
         mut visit: impl FnMut(&'a str, &mut dyn Iterator<Item = (u32, f32)>),
     ) {
-        let Scratch {
-            spelling,
-            columns,
-            tally,
-            ..
-        } = scratch;
+        let Scratch { terms, tally } = scratch;
         let mut entries: Vec<(usize, u32, f32)> = Vec::new();
         let (mut row, mut starts, mut first_column) = (SparseRows::default(), Vec::new(), 0);
         for block in &self.blocks {
-            columns.clear();
             starts.clear();
-            spelling.visit_terms(block.settings(), tokens.clone(), |key, covered| {
-                columns.push(block.column(key));
-                starts.push(covered.start);
-            });
+            let mut rest =
+                terms.columns(block, tokens.clone(), |covered| starts.push(covered.start));
             let is_word = block.settings().unit == Unit::Word;
-            let mut rest = columns.as_slice();
             for starts in starts.chunk_by(|a, b| is_word || a == b) {
                 let columns = rest.split_off(..starts.len()).unwrap_or_default();
                 row.clear();

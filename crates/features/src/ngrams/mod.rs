@@ -1,6 +1,7 @@
 //! One block of n-grams: its settings, its counts over a corpus, and its fitted vocabulary.
 
 mod counts;
+mod key_index;
 mod keys;
 mod settings;
 mod vocabulary;

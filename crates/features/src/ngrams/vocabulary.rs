@@ -1,7 +1,6 @@
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
-
+use super::key_index::KeyIndex;
 use super::{Ngrams, TermCounts};
 use crate::{Error, SparseRows, Strings};
 
@@ -12,10 +11,9 @@ pub(crate) const ABSENT: u32 = u32::MAX;
 #[derive(Clone, Debug)]
 pub struct Vocabulary {
     settings: Ngrams,
-    keys: Vec<u64>,
+    index: KeyIndex,
     idf: Vec<f32>,
     terms: Strings,
-    columns: HashMap<u64, u32>,
     /// [`Ngrams::frequency`] of the small counts, to spare a logarithm an entry.
     frequencies: [f32; 32],
 }
@@ -44,10 +42,9 @@ impl Vocabulary {
             return Err(Error::Damaged("a vocabulary holds impossible values"));
         }
         Ok(Self {
-            columns: keys.iter().copied().zip(0..).collect(),
+            index: KeyIndex::new(keys),
             frequencies: std::array::from_fn(|count| settings.frequency(count as u16)),
             settings,
-            keys,
             idf,
             terms,
         })
@@ -101,7 +98,7 @@ impl Vocabulary {
 
     /// Each column's key, rising. With hashing, a key is a bucket.
     pub fn keys(&self) -> &[u64] {
-        &self.keys
+        self.index.keys()
     }
 
     /// Each column's inverse document frequency; 1 where the weighting has none.
@@ -116,12 +113,12 @@ impl Vocabulary {
 
     /// How many columns it fills.
     pub fn width(&self) -> usize {
-        self.keys.len()
+        self.idf.len()
     }
 
-    #[inline]
-    pub(crate) fn column(&self, key: u64) -> u32 {
-        self.columns.get(&key).copied().unwrap_or(ABSENT)
+    /// Replaces `columns` with the column of each key, or [`ABSENT`].
+    pub(crate) fn look_up(&self, keys: &[u64], columns: &mut Vec<u32>) {
+        self.index.find_all(keys, columns);
     }
 
     /// Writes the block for a text whose terms, repeats and all, fall in `columns`. Entries keep
