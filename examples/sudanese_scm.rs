@@ -61,7 +61,7 @@ fn poolings() -> Result<Vec<Recipe>> {
 fn main() -> Result<()> {
     let mut study = Study::start(
         "sudanese_scm",
-        "600 rows of SudSenti2 and of SudSenti3, three folds, at most six epochs.",
+        "1,500 rows of SudSenti2 and of SudSenti3, three folds, at most six epochs.",
         "four corpora, ten folds, and fifteen for the poolings; networks stop early.",
     )?;
     for (names, labels, size) in &CORPORA[..if study.full { 4 } else { 2 }] {
@@ -69,7 +69,7 @@ fn main() -> Result<()> {
         if *labels == 2 {
             corpus = corpus.keep_labels(&["positive", "negative"])?;
         }
-        let corpus = corpus.sample(if study.full { *size } else { 600 }, 0);
+        let corpus = corpus.sample(if study.full { *size } else { 1_500 }, 0);
         let mut table = Table::new(["model", "by row", "copies together", "against MMA", "p"]);
         for (recipes, folds) in [(baselines(), 10), (networks()?, 10), (poolings()?, 15)] {
             let prepare = |recipe: Recipe| match recipe

@@ -61,7 +61,7 @@ pub(crate) fn validate(recipe: &Recipe) -> Result<()> {
 }
 
 /// Tokens to bags of embedding rows: first a row for each n-gram, then one for each word vector.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Encoder {
     pub ngrams: Vectorizer,
     pub pretrained: Option<PretrainedWords>,
@@ -70,7 +70,7 @@ pub(crate) struct Encoder {
 }
 
 /// The words that have a pretrained row. Their vectors are in the network.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct PretrainedWords {
     pub words: mashair_features::Lexis,
     pub aravec: bool,
@@ -114,7 +114,7 @@ impl Encoder {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Neural {
     pub encoder: Encoder,
     pub network: Network,

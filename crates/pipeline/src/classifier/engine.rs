@@ -16,7 +16,7 @@ const LEAST_PROBABILITY: f32 = 0.005;
 pub(crate) enum Engine {
     Classical(Arc<Featurizer>, Classical),
     #[cfg(feature = "neural")]
-    Neural(crate::neural::Neural),
+    Neural(Arc<crate::neural::Neural>),
 }
 
 /// A model over the columns of a feature matrix.

@@ -185,3 +185,53 @@ impl<'a> Archive<'a> {
         Ok(Strings::from_lengths(self.text(name)?, &lengths)?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Classifier;
+
+    /// Makes the checksum right again, as a faulty writer's would be.
+    fn reseal(bytes: &mut [u8]) -> Option<()> {
+        let file = SafeTensors::deserialize(bytes).ok()?;
+        let mut tensors: BTreeMap<&str, TensorView> = file.iter().collect();
+        let start = tensors.remove(CHECKSUM)?.data().as_ptr().addr() - bytes.as_ptr().addr();
+        let checksum = checksum(&manifest(bytes).ok()?, &tensors);
+        bytes.get_mut(start..start + 8)?.copy_from_slice(&checksum);
+        Some(())
+    }
+
+    #[test]
+    fn a_model_that_is_wrong_under_a_right_checksum_is_refused_or_still_answers() {
+        let rounds = std::env::var("MASHAIR_FUZZ_ROUNDS").map_or(150, |n| n.parse().unwrap());
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1");
+        let mut loaded = 0;
+        for file in std::fs::read_dir(folder).unwrap() {
+            let original = std::fs::read(file.unwrap().path()).unwrap();
+            // The large ones hold the built-in lists, and take too long to load so many times.
+            if original.len() > 100_000 || manifest(&original).is_err() {
+                continue;
+            }
+            let mut rng = fastrand::Rng::with_seed(original.len() as u64);
+            for _ in 0..rounds {
+                let mut bytes = original.clone();
+                for _ in 0..rng.usize(1..4) {
+                    let place = rng.usize(..bytes.len());
+                    let digit = bytes[place..].iter().position(u8::is_ascii_digit);
+                    match digit.filter(|_| rng.bool()) {
+                        Some(ahead) => bytes[place + ahead] = rng.u8(b'0'..=b'9'),
+                        None => bytes[place] = rng.u8(..),
+                    }
+                }
+                if let Some(Ok(model)) = reseal(&mut bytes).map(|()| Classifier::from_bytes(&bytes))
+                {
+                    let why = model.explain("النت في البيت مش سريع والله");
+                    assert!(model.labels().contains(&why.label));
+                    assert_eq!(model.strongest_terms(1).len(), model.labels().len());
+                    loaded += 1;
+                }
+            }
+        }
+        assert!(loaded > 0);
+    }
+}

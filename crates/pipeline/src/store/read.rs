@@ -152,7 +152,7 @@ impl Source<'_> {
                     encoder.rows(),
                     weights,
                 )?;
-                Ok(Engine::Neural(Neural { encoder, network }))
+                Ok(Engine::Neural(Arc::new(Neural { encoder, network })))
             }
             #[cfg(not(feature = "neural"))]
             EngineManifest::Network(_) => Err(Error::MissingFeature {

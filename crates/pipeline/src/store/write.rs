@@ -37,7 +37,8 @@ pub(super) fn write<'a>(parts: &'a Parts, at: &str, out: &mut Writer<'a>) -> Man
             (&featurizer.ngrams, vectors, engine)
         }
         #[cfg(feature = "neural")]
-        Engine::Neural(crate::neural::Neural { encoder, network }) => {
+        Engine::Neural(neural) => {
+            let crate::neural::Neural { encoder, network } = &**neural;
             for (name, shape, values) in network.weights() {
                 out.shaped(format!("{at}model.{name}"), shape, values);
             }

@@ -202,7 +202,7 @@ pub(super) fn fit_network(
     let ((neural, history), stacked) = fit(recipe, rows, progress, fit_all, score_held_out)?;
     let (stack, notes) = stacked.map(|fitted| (fitted.stack, fitted.notes)).unzip();
     Ok(super::Learned {
-        engine: crate::classifier::Engine::Neural(neural),
+        engine: crate::classifier::Engine::Neural(neural.into()),
         notes: notes.unwrap_or_default(),
         stack,
         history,

@@ -107,14 +107,23 @@ fn a_cancelled_run_goes_on_from_its_checkpoints() {
             ControlFlow::Continue(())
         }
     };
-    let stopped = experiment()
-        .progress(&halfway)
-        .cross_validate(&corpus, &folds);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
+    let stopped = pool.install(|| {
+        experiment()
+            .progress(&halfway)
+            .cross_validate(&corpus, &folds)
+    });
     assert!(matches!(stopped, Err(Error::Cancelled)));
     assert!((1..6).contains(&std::fs::read_dir(folder.path()).unwrap().count()));
 
     let heard = Mutex::new(Vec::new());
-    let listen = |done| ControlFlow::Continue(heard.lock().unwrap().push(done));
+    let listen = |done| {
+        heard.lock().unwrap().push(done);
+        ControlFlow::Continue(())
+    };
     let resumed = experiment()
         .progress(&listen)
         .cross_validate(&corpus, &folds)

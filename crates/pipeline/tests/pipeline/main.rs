@@ -3,6 +3,7 @@
 #[cfg(feature = "builtin")]
 mod builtin;
 mod explanations;
+mod format_1;
 mod leaks;
 mod lexicon;
 mod model_file;
