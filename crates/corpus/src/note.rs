@@ -74,6 +74,8 @@ pub enum Note {
     TitleRows(Lines),
     /// Copies of the header among the rows, left out.
     RepeatedHeaders(Lines),
+    /// Blank lines in a source of one column, left out.
+    BlankLines(Lines),
     /// Rows with fewer cells than columns. The missing cells are empty.
     ShortRows(Lines),
     /// Rows in which an opening quote was kept as part of the text.
@@ -127,6 +129,7 @@ impl fmt::Display for Note {
             Self::TotalRow(line) => write!(f, "left out the row of totals on line {line}"),
             Self::TitleRows(lines) => write!(f, "left out {lines} above the table"),
             Self::RepeatedHeaders(lines) => write!(f, "left out {lines} repeating the header"),
+            Self::BlankLines(lines) => write!(f, "left out {lines} with nothing on them"),
             Self::ShortRows(lines) => write!(f, "read the missing cells of {lines} as empty"),
             Self::StrayQuotes(lines) => write!(f, "kept a stray quote as text in {lines}"),
             Self::DoubtfulQuotes(lines) => write!(

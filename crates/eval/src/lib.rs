@@ -51,4 +51,4 @@ pub use metrics::{ClassMetrics, Confusion, Metrics};
 pub use out_of_fold::{OutOfFold, cross_validate};
 pub use resampling::{Resampled, Resampling, ResamplingWarning};
 pub use significance::{McNemar, PairedT, corrected_paired_t, holm, mcnemar, mcnemar_grouped};
-pub use split::{Holdout, Split, holdout, repeated_folds, stratified_folds};
+pub use split::{Holdout, Split, holdout, repeated_folds, repeated_holdout, stratified_folds};

@@ -65,7 +65,12 @@ pub struct Labelled {
 
 impl fmt::Display for Labelled {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} rows", self.rows)?;
+        write!(
+            f,
+            "{} {}",
+            self.rows,
+            if self.rows == 1 { "row" } else { "rows" }
+        )?;
         let labels = self
             .labels
             .iter()

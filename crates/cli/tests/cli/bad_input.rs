@@ -41,6 +41,11 @@ fn each_fault_is_named_with_its_place() {
             "predict few.csv --model few.csv",
             &["few.csv", "not a mashair model"],
         ),
+        (
+            "evaluate few.csv --holdout 0.5 --repeats 999999999",
+            &["limit"],
+        ),
+        ("train few.csv -o -", &["standard output"]),
         ("predict few.csv --labels happy", &["happy", "positive"]),
         ("analyze old.txt", &["line 2", "windows-1256"]),
     ] {

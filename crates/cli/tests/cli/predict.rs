@@ -71,3 +71,10 @@ fn one_text_can_be_explained_and_held_to_a_threshold() {
         (&Value::Null, &json!("unsure"))
     );
 }
+
+#[test]
+fn blank_lines_among_plain_texts_are_counted() {
+    let run = Folder::new().pipe("predict --json", "حلو\n\nزفت\n");
+    assert!(run.stderr.contains("(line 2)"), "{}", run.stderr);
+    assert_eq!(run.json_lines().len(), 2);
+}

@@ -23,6 +23,7 @@ pub(super) struct Delimited {
     unclosed: Option<u64>,
     start_notes: Vec<Note>,
     repeated_headers: Lines,
+    blank_lines: Lines,
     short_rows: Lines,
     stray_quotes: Lines,
     doubtful_quotes: Lines,
@@ -103,6 +104,7 @@ impl Delimited {
             unclosed: None,
             start_notes: start.notes(&rows, options),
             repeated_headers: Lines::default(),
+            blank_lines: Lines::default(),
             short_rows: Lines::default(),
             stray_quotes: Lines::default(),
             doubtful_quotes: Lines::default(),
@@ -313,6 +315,9 @@ impl Records for Delimited {
                 self.repeated_headers.push(row.line);
             } else if !row.is_blank() {
                 return self.fit(row, &split).map(|()| true);
+            } else if self.columns.len() == 1 {
+                // Here it may have been meant as an empty text.
+                self.blank_lines.push(row.line);
             }
         }
         Ok(false)
@@ -321,6 +326,7 @@ impl Records for Delimited {
     fn notes(&self) -> Vec<Note> {
         let notes = [
             self.repeated_headers.note(Note::RepeatedHeaders),
+            self.blank_lines.note(Note::BlankLines),
             self.short_rows.note(Note::ShortRows),
             self.stray_quotes.note(Note::StrayQuotes),
             self.doubtful_quotes.note(Note::DoubtfulQuotes),

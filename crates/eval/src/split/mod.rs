@@ -82,21 +82,8 @@ pub fn repeated_folds(
     if k < 2 {
         return Err(Error::setting("the number of folds", "at least 2", k));
     }
-    if repeats == 0 {
-        return Err(Error::setting(
-            "the number of repeats",
-            "at least 1",
-            repeats,
-        ));
-    }
     let dealer = Dealer::new(labels, groups, k)?;
-    let count = k.saturating_mul(repeats);
-    check_limit("splits", count, MAX_SPLITS)?;
-    check_limit(
-        "rows over all splits",
-        count.saturating_mul(labels.len()),
-        MAX_LISTED_ROWS,
-    )?;
+    let count = count_splits(k, repeats, labels.len())?;
 
     let shares = vec![1.0 / k as f64; k];
     let mut rng = Rng::with_seed(seed);
@@ -109,6 +96,46 @@ pub fn repeated_folds(
         }));
     }
     Ok(splits)
+}
+
+fn count_splits(each_repeat: usize, repeats: usize, rows: usize) -> Result<usize> {
+    if repeats == 0 {
+        return Err(Error::setting(
+            "the number of repeats",
+            "at least 1",
+            repeats,
+        ));
+    }
+    let count = each_repeat.saturating_mul(repeats);
+    check_limit("splits", count, MAX_SPLITS)?;
+    check_limit(
+        "rows over all splits",
+        count.saturating_mul(rows),
+        MAX_LISTED_ROWS,
+    )?;
+    Ok(count)
+}
+
+/// A [`holdout`] with no validation part, drawn `repeats` times.
+///
+/// # Errors
+///
+/// Those of [`holdout`], or if there are no repeats or too many.
+pub fn repeated_holdout(
+    labels: &[u32],
+    groups: Option<&[u32]>,
+    test_share: f64,
+    repeats: usize,
+    seed: u64,
+) -> Result<Vec<Split>> {
+    let draw = |repeat| {
+        let Holdout { train, test, .. } =
+            holdout(labels, groups, 0.0, test_share, seed.wrapping_add(repeat))?;
+        Ok(Split { train, test })
+    };
+    (0..count_splits(1, repeats, labels.len())? as u64)
+        .map(draw)
+        .collect()
 }
 
 /// Sets aside a share of the rows for validation and a share for testing, stratified and with

@@ -27,12 +27,22 @@ const BATCH: usize = 256;
 
 /// Gives texts a label and a probability. It never changes, so threads can share one, and a clone
 /// costs nothing.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Classifier {
     pub(crate) parts: Arc<Parts>,
     unsure_below: f32,
     /// The classes that [`Classifier::among`] ruled out.
     excluded: Vec<usize>,
+}
+
+impl std::fmt::Debug for Classifier {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Classifier");
+        fields
+            .field("name", &self.name())
+            .field("labels", &self.labels());
+        fields.finish_non_exhaustive()
+    }
 }
 
 impl From<Parts> for Classifier {

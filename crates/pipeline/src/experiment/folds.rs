@@ -1,7 +1,7 @@
 use std::fmt;
 
 use mashair_corpus::Corpus;
-use mashair_eval::{Split, holdout, merge_groups, repeated_folds};
+use mashair_eval::{Split, merge_groups, repeated_folds, repeated_holdout};
 
 use crate::Result;
 use crate::train::column_groups;
@@ -101,20 +101,7 @@ impl Folds {
         let splits = match self.scheme {
             Scheme::KFold(k) => repeated_folds(corpus.labels(), kept, k, self.repeats, self.seed)?,
             Scheme::Holdout(share) => {
-                let draw = |repeat| {
-                    let parts = holdout(
-                        corpus.labels(),
-                        kept,
-                        0.0,
-                        share,
-                        self.seed.wrapping_add(repeat),
-                    )?;
-                    Ok(Split {
-                        train: parts.train,
-                        test: parts.test,
-                    })
-                };
-                (0..self.repeats as u64).map(draw).collect::<Result<_>>()?
+                repeated_holdout(corpus.labels(), kept, share, self.repeats, self.seed)?
             }
         };
         Ok((splits, related))

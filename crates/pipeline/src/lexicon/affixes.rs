@@ -15,7 +15,9 @@ const LONG_ENDINGS: [[char; 2]; 9] = [
     ['ن', 'ي'],
     ['و', 'ا'],
 ];
-const NEGATION_OPENINGS: [&str; 2] = ["ما", "م"];
+const JOINED_NEGATORS: [&str; 4] = ["ما", "لا", "مو", "مش"];
+/// Negates only with the ending.
+const SHORT_NEGATOR: char = 'م';
 const NEGATION_ENDING: char = 'ش';
 
 /// The bytes of an Arabic letter.
@@ -66,12 +68,24 @@ pub(super) fn without_ending(word: &str) -> impl Iterator<Item = &str> {
         .filter(has_three_letters)
 }
 
-/// The forms of the verb inside ما…ش, whose first half may be a word of its own.
+fn after_negator(word: &str) -> Option<&str> {
+    let word = word.strip_prefix(CONJUNCTIONS).unwrap_or(word);
+    JOINED_NEGATORS
+        .into_iter()
+        .find_map(|negator| word.strip_prefix(negator))
+}
+
+/// The forms of a word that holds its own negation: a negator typed without its space, or ما…ش,
+/// whose first half may be a word of its own.
 pub(super) fn without_negation(word: &str) -> Option<impl Iterator<Item = &str>> {
-    let opened = word.strip_suffix(NEGATION_ENDING)?;
-    let inside = NEGATION_OPENINGS
-        .iter()
-        .filter_map(move |opening| opened.strip_prefix(opening));
-    let verbs = inside.chain([opened]).filter(has_three_letters);
-    Some(verbs.flat_map(|verb| [verb].into_iter().chain(without_ending(verb))))
+    let opened = word.strip_suffix(NEGATION_ENDING);
+    let inside = [
+        after_negator(word),
+        opened.and_then(after_negator),
+        opened.and_then(|opened| opened.strip_prefix(SHORT_NEGATOR)),
+        opened,
+    ];
+    inside[0].or(opened)?;
+    let forms = inside.into_iter().flatten().filter(has_three_letters);
+    Some(forms.flat_map(|form| [form].into_iter().chain(without_ending(form))))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use arabic_text::{TokenKind, Tokens};
+use arabic_text::{NEGATION_MARK, TokenKind, Tokens};
 
 use super::{Lexicon, Role};
 
@@ -89,6 +89,16 @@ fn degree(role: Role) -> f32 {
     }
 }
 
+/// Whether the analyzer's negation marks start here. It unwraps ما…ش, leaving only the mark.
+fn opens_marked_scope(tokens: &Tokens, at: usize) -> bool {
+    let is_marked = |at| {
+        tokens
+            .get(at)
+            .is_some_and(|token| token.text.starts_with(NEGATION_MARK))
+    };
+    is_marked(at) && !is_marked(at.wrapping_sub(1))
+}
+
 /// Whether a clause ends between two tokens.
 fn is_break(text: &str, tokens: &Tokens, before: usize, after: usize) -> bool {
     let (Some(before), Some(after)) = (tokens.get(before), tokens.get(after)) else {
@@ -127,6 +137,7 @@ impl Lexicon {
                     weight *= match scope {
                         _ if found.negated => negation(weight),
                         Some(scope) => scope.factor(weight, at),
+                        None if opens_marked_scope(tokens, at) => negation(weight),
                         None => 1.0,
                     };
                     weight *= adverb.map_or(1.0, |adverb| adverb.factor(weight, at));

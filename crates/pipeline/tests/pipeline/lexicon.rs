@@ -7,17 +7,23 @@ const LEXICON: &str = "[+2]\nجميل, عجب, ما قصر\n[-2]\nرديء، غ�
                        [negator]\nما, مش\n[contrast]\nلكن\n[wish]\nليت\n[intensifier]\nجدا";
 
 /// A model that knows nothing but the lexicon's two weights.
-fn model(lexicon: &str) -> Result<Classifier> {
+fn model(lexicon: &str, mark_negation: bool) -> Result<Classifier> {
     let folder = tempfile::tempdir().unwrap();
     let mut recipe = recipe("features = { ngrams = [], extra = ['lexicon'] }");
+    recipe.analyzer.negation.mark = mark_negation;
     let path = recipe.lexicon.insert(folder.path().join("words.txt"));
     std::fs::write(path, lexicon).unwrap();
     recipe.fit(&Corpus::from_pairs([("جميل", "pos"), ("رديء", "neg")]))
 }
 
 #[test]
-fn context_changes_a_words_weight() {
-    let model = model(LEXICON).unwrap();
+fn context_changes_a_words_weight_with_or_without_negation_marks() {
+    for marks in [false, true] {
+        check_context(&model(LEXICON, marks).unwrap());
+    }
+}
+
+fn check_context(model: &Classifier) {
     let lean = |text| model.predict(text).probabilities().last().unwrap().1 - 0.5;
     for text in [
         "وبالجميلة",
@@ -32,6 +38,8 @@ fn context_changes_a_words_weight() {
     for text in [
         "ما عجبني",
         "ماعجبنيش",
+        "وماعجبني",
+        "موجميل",
         "ما عجبنيش",
         "مش جميل",
         "جميل لكن غالي",
@@ -45,7 +53,7 @@ fn context_changes_a_words_weight() {
 
 #[test]
 fn a_malformed_lexicon_names_its_line() {
-    let Err(Error::File { cause, .. }) = model("[+1]\nجميل\n[good]\n") else {
+    let Err(Error::File { cause, .. }) = model("[+1]\nجميل\n[good]\n", false) else {
         panic!("the heading was accepted");
     };
     assert!(matches!(*cause, Error::Lexicon { line: 3, .. }));
