@@ -21,7 +21,7 @@ pub struct InputArgs {
     /// Keep only these labels; a model then chooses among them
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub labels: Vec<String>,
-    /// Rename labels, as in 'neural=neutral' or '1,2=negative;3=;4,5=positive'
+    /// Rename the file's labels, as in 'neural=neutral' or '1,2=negative;3=;4,5=positive'
     #[arg(long, value_name = "RULES")]
     map_label: Vec<String>,
     /// The encoding of a file that is neither UTF-8 nor UTF-16, such as windows-1256
@@ -58,6 +58,7 @@ impl InputArgs {
             label_column: self.label_column.clone(),
             labels: self.labels.clone(),
             label_map,
+            known_labels: Vec::new(),
             encoding: self.encoding.clone(),
             format: self.input_format,
             delimiter: self.delimiter,
@@ -67,9 +68,14 @@ impl InputArgs {
         })
     }
 
-    /// Reads labelled rows, and says what was read.
-    pub fn corpus(&self, file: &Path) -> Result<Corpus> {
-        let corpus = Corpus::read_with(file, &self.options()?)?;
+    /// Reads labelled rows, and says what was read. `known_labels` are those of the model or the
+    /// training file that they go with.
+    pub fn corpus(&self, file: &Path, known_labels: &[String]) -> Result<Corpus> {
+        let options = ReadOptions {
+            known_labels: known_labels.to_vec(),
+            ..self.options()?
+        };
+        let corpus = Corpus::read_with(file, &options)?;
         ui::notes(corpus.notes());
         let counts = corpus.classes().iter().zip(corpus.class_counts());
         let counts: Vec<String> = counts

@@ -4,17 +4,19 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use mashair::Recipe;
 use mashair::eval::Resampling;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub const RECIPE_HELP: &str = "A TOML file, or default, svm, logistic, nb, maxent, forest, scm, cnn, \
-    lstm, rnn, cnn-lstm, cnn-chars, kernel-svm, dense-logistic, gaussian-bayes, knn or tree";
+pub fn recipe_help() -> String {
+    format!("A TOML file, or one of {}", Recipe::NAMES.join(", "))
+}
 
 #[derive(Args)]
 pub struct RecipeArgs {
-    /// Change one setting, as in model.c=2 or analyzer.stemmer=khoja
+    /// Change one setting to a TOML value, as in analyzer.stemmer=khoja
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Choose among values inside the training rows, as in model.c=0.1,1,10
+    /// Choose among values inside the training rows, as in features.ngrams.min_df=1,2,5
     #[arg(long, value_name = "KEY=A,B")]
     search: Vec<String>,
     /// Even out the training rows' classes with SMOTE
@@ -25,9 +27,14 @@ pub struct RecipeArgs {
     epochs: Option<usize>,
 }
 
-/// A JSON value, or else a bare word.
+fn parse<T: DeserializeOwned>(text: &str) -> Option<T> {
+    let as_toml = || T::deserialize(toml::de::ValueDeserializer::parse(text).ok()?).ok();
+    serde_json::from_str(text).ok().or_else(as_toml)
+}
+
+/// A TOML or JSON value, or else a bare word.
 fn value(text: &str) -> Value {
-    serde_json::from_str(text).unwrap_or_else(|_| text.trim().into())
+    parse(text.trim()).unwrap_or_else(|| text.trim().into())
 }
 
 fn key_and_rest(argument: &str) -> Result<(&str, &str)> {
@@ -40,10 +47,10 @@ fn key_and_rest(argument: &str) -> Result<(&str, &str)> {
 /// Parses `KEY=A,B`, where a value may itself be a list such as `[1,2]`.
 pub fn key_and_values(argument: &str) -> Result<(&str, Vec<Value>)> {
     let (key, rest) = key_and_rest(argument)?;
-    let listed = serde_json::from_str(&format!("[{rest}]"));
+    let listed = parse(&format!("[{rest}]"));
     Ok((
         key,
-        listed.unwrap_or_else(|_| rest.split(',').map(value).collect()),
+        listed.unwrap_or_else(|| rest.split(',').map(value).collect()),
     ))
 }
 
@@ -79,6 +86,7 @@ impl RecipeArgs {
             let (key, values) = key_and_values(argument)?;
             recipe.search.insert(key.to_owned(), values);
         }
+        recipe.validate()?;
         Ok(recipe)
     }
 }

@@ -44,12 +44,20 @@ impl Presentation {
 pub fn read_table(file: &Path, options: &ReadOptions) -> Result<(Table, ReadOptions)> {
     let reader = RowReader::open(file, options)?;
     let options = reader.options().clone();
-    let mut table = reader.into_table()?;
-    if !options.labels.is_empty() {
-        table = Corpus::from_table(table, &options)?.table().clone();
-    }
+    let table = reader.into_table()?;
     ui::notes(table.notes());
-    Ok((table, options))
+    Ok((keep_labels(table, &options)?, options))
+}
+
+/// The rows with one of `options.labels`, or all if it names none.
+pub fn keep_labels(table: Table, options: &ReadOptions) -> Result<Table> {
+    if options.labels.is_empty() {
+        return Ok(table);
+    }
+    let noted = table.notes().len();
+    let table = Corpus::from_table(table, options)?.table().clone();
+    ui::notes(table.notes().iter().skip(noted));
+    Ok(table)
 }
 
 /// The entries given on the command line, then the lines of `file`.

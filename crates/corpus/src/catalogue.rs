@@ -189,6 +189,7 @@ impl Layout {
                 given.labels
             },
             label_map,
+            known_labels: given.known_labels,
             encoding: given.encoding.or(own.encoding),
             format: given.format.or(own.format),
             delimiter: given.delimiter.or(own.delimiter),

@@ -31,13 +31,19 @@ impl Corpus {
         RowReader::open(source, options)?.into_corpus()
     }
 
-    /// The labelled rows of `table`. Of `options`, only `labels` and `label_map` apply here; those
+    /// The labelled rows of `table`. Of `options`, only the three about labels apply here; those
     /// of [`RowReader::options`] include a catalogue data set's own.
     pub fn from_table(table: Table, options: &ReadOptions) -> Result<Self> {
         let table = without_totals(table)?;
         let text_column = table.text_column()?;
         let cells = table.cells(table.label_column()?);
-        let labels = Labels::read_at(table.place(), cells, &options.label_map, limits::LABELS)?;
+        let labels = Labels::read_at(
+            table.place(),
+            cells,
+            &options.label_map,
+            &options.known_labels,
+            limits::LABELS,
+        )?;
         let corpus = Self::label(table, text_column, labels);
         if corpus.is_empty() {
             return Err(Error::Empty {
@@ -48,7 +54,7 @@ impl Corpus {
         if options.labels.is_empty() {
             Ok(corpus)
         } else {
-            corpus.keep_labels(&options.labels)
+            corpus.narrow(&options.labels, &options.known_labels)
         }
     }
 
@@ -72,6 +78,7 @@ impl Corpus {
             table.place(),
             table.cells(1),
             &LabelMap::default(),
+            &[],
             usize::MAX,
         )
         .expect("only the limit on labels can fail, and there is none");
@@ -130,6 +137,22 @@ impl Corpus {
         &self.classes
     }
 
+    /// The classes, then the label cells as the file has them: the
+    /// [`known_labels`](ReadOptions::known_labels) for reading a test file.
+    pub fn spellings(&self) -> Vec<String> {
+        let cells = self
+            .table
+            .label_column()
+            .into_iter()
+            .flat_map(|column| self.table.cells(column));
+        let cells: std::collections::BTreeSet<&str> = cells.collect();
+        self.classes
+            .iter()
+            .cloned()
+            .chain(cells.into_iter().map(str::to_owned))
+            .collect()
+    }
+
     /// How many rows each class has.
     pub fn class_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.classes.len()];
@@ -171,34 +194,52 @@ impl Corpus {
         }
     }
 
-    /// The rows that have one of `labels`, however spelled, with only those classes.
+    /// The rows that have one of `labels`, however spelled, with only those classes. A strong
+    /// label that is not asked for by name counts with its side.
     pub fn keep_labels(&self, labels: &[impl AsRef<str>]) -> Result<Self> {
-        let keys: Vec<_> = self.classes.iter().map(|class| label::key(class)).collect();
-        let find = |label: &str| {
-            let wanted = label::key(label);
-            keys.iter()
-                .position(|key| *key == wanted)
-                .ok_or_else(|| Error::UnknownLabel {
-                    place: self.table.place().clone(),
-                    label: label.to_owned(),
-                    labels: self.classes.clone(),
-                })
-        };
-        let mut kept = labels
+        self.narrow(labels, &[])
+    }
+
+    /// A test file need not have every label that is `known` to its model.
+    fn narrow(&self, labels: &[impl AsRef<str>], known: &[String]) -> Result<Self> {
+        let wanted: Vec<String> = labels
             .iter()
-            .map(|label| find(label.as_ref()))
-            .collect::<Result<Vec<_>>>()?;
-        kept.sort_unstable();
-        kept.dedup();
-        let renumber = |(row, &class): (usize, &u32)| {
-            Some((row, kept.binary_search(&(class as usize)).ok()? as u32))
-        };
+            .map(|label| label::key(label.as_ref()))
+            .collect();
+        let is_wanted = |name: &&str| wanted.contains(&label::key(name));
+        let names: Vec<Option<&str>> = (self.classes.iter())
+            .map(|class| {
+                let side = class
+                    .strip_prefix("strongly ")
+                    .filter(|side| matches!(*side, "positive" | "negative"));
+                [class.as_str()].into_iter().chain(side).find(is_wanted)
+            })
+            .collect();
+        let mut classes: Vec<String> = names
+            .iter()
+            .flatten()
+            .map(|&name| name.to_owned())
+            .collect();
+        classes.sort_unstable();
+        classes.dedup();
+        let excused = known.iter().filter(|_| !classes.is_empty());
+        let found: Vec<String> = classes
+            .iter()
+            .chain(excused)
+            .map(|class| label::key(class))
+            .collect();
+        if let Some(missing) = wanted.iter().position(|key| !found.contains(key)) {
+            return Err(Error::UnknownLabel {
+                place: self.table.place().clone(),
+                label: labels[missing].as_ref().to_owned(),
+                labels: self.classes.clone(),
+            });
+        }
+        let place = |name: &str| classes.partition_point(|class| class.as_str() < name) as u32;
+        let ids: Vec<Option<u32>> = names.iter().map(|name| name.map(place)).collect();
+        let renumber = |(row, &class): (usize, &u32)| Some((row, ids[class as usize]?));
         let (rows, labels): (Vec<_>, Vec<_>) =
             self.labels.iter().enumerate().filter_map(renumber).unzip();
-        let classes: Vec<_> = kept
-            .iter()
-            .map(|&class| self.classes[class].clone())
-            .collect();
 
         let mut table = self.table.subset(&rows);
         table.notes.retain_mut(|note| match note {

@@ -219,6 +219,7 @@ impl Labels {
             &Place::named("the label column"),
             cells,
             map,
+            &[],
             limits::LABELS,
         )
     }
@@ -227,6 +228,7 @@ impl Labels {
         place: &Place,
         cells: impl IntoIterator<Item = &'a str>,
         map: &LabelMap,
+        known: &[String],
         limit: usize,
     ) -> Result<Self> {
         let too_many =
@@ -248,7 +250,7 @@ impl Labels {
         }
 
         let mut notes = Vec::new();
-        let names = name_spellings(&spellings, map, &mut notes);
+        let names = name_spellings(&spellings, map, known, &mut notes);
         let mut classes: Vec<String> = names.iter().flatten().cloned().collect();
         classes.sort_unstable();
         classes.dedup();
@@ -278,6 +280,7 @@ impl Labels {
 fn name_spellings(
     spellings: &[(&str, usize)],
     map: &LabelMap,
+    known: &[String],
     notes: &mut Vec<Note>,
 ) -> Vec<Option<String>> {
     let plain: Vec<_> = spellings
@@ -285,8 +288,17 @@ fn name_spellings(
         .map(|(cell, _)| normalize_label(cell))
         .collect();
     let numbers = || plain.iter().flatten().filter(|name| number(name).is_some());
-    let polar = numbers().all(|name| matches!(name.as_str(), "-1" | "0" | "1"));
-    let signed = numbers().any(|name| name == "-1");
+    let known: Vec<String> = known
+        .iter()
+        .filter_map(|cell| normalize_label(cell))
+        .collect();
+    let known_numbers = known
+        .iter()
+        .filter(|name| number(name).is_some() && map.get(name).is_none());
+    let polar =
+        (numbers().chain(known_numbers)).all(|name| matches!(name.as_str(), "-1" | "0" | "1"));
+    let knows = |name: &str| known.iter().any(|known| known == name);
+    let signed = numbers().any(|name| name == "-1") || knows("-1") && knows("0");
     let mut assumed = false;
     let mut rename = |name: &String| {
         if let Some(mapped) = map.get(name) {
@@ -316,6 +328,9 @@ fn name_spellings(
     for (name, count) in counts {
         let best = commonest.entry(key(name)).or_insert((count, name));
         *best = (*best).max((count, name));
+    }
+    for name in known.iter().rev() {
+        commonest.insert(key(name), (0, name));
     }
     names
         .iter()

@@ -19,6 +19,10 @@ pub struct ReadOptions {
     pub labels: Vec<String>,
     /// Labels that a [`Corpus`](crate::Corpus) renames.
     pub label_map: LabelMap,
+    /// The labels of a model, or a training corpus's [`spellings`](crate::Corpus::spellings). They
+    /// settle what numbers mean and how names are spelled, so that two files agree.
+    #[serde(skip)]
+    pub known_labels: Vec<String>,
     /// The encoding of a file with no byte-order mark, such as `windows-1256`. UTF-8 by default.
     pub encoding: Option<String>,
     /// The format, whatever the extension says.

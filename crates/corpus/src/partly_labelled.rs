@@ -14,9 +14,16 @@ impl Table {
             Err(Error::NoColumn { .. }) => return Ok(None),
             other => other?,
         };
-        let mut labels = Labels::read_at(self.place(), self.cells(column), map, limits::LABELS)?;
+        let mut labels =
+            Labels::read_at(self.place(), self.cells(column), map, &[], limits::LABELS)?;
         labels.notes.splice(..0, self.note_on(Role::Label));
         Ok((!labels.classes.is_empty()).then_some(labels))
+    }
+
+    /// The column of labels that a model last added to these rows, if one did. It is never the
+    /// evident label column.
+    pub fn prediction_column(&self) -> Option<usize> {
+        crate::read::prediction_columns(self.columns()).last()
     }
 
     /// The labels of `sample`, which was drawn from these rows, put back on them.

@@ -51,7 +51,9 @@ pub enum Error {
         parts: usize,
     },
     /// Some fold or part would be empty, because a group cannot be divided.
-    #[error("{rows} rows in {groups} groups that must stay whole cannot fill {parts} parts")]
+    #[error(
+        "{rows} rows in {groups} groups that must stay whole cannot fill {parts} parts: use fewer folds"
+    )]
     TooFewGroups {
         /// The rows given.
         rows: usize,

@@ -37,6 +37,7 @@ fn number(cell: &str) -> Option<f64> {
 
 impl ColumnEncoder {
     /// Fits on training cells: as numbers if they all are, otherwise as up to 1,000 categories.
+    /// A stray word among numbers is an error.
     pub fn fit<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Result<Self, Error> {
         let filled = cells.map(str::trim).filter(|cell| !cell.is_empty());
         let mut numbers = filled.clone().map(number);
@@ -46,6 +47,12 @@ impl ColumnEncoder {
         let first = numbers.next().flatten();
         if let Some((low, high)) = first.and_then(|first| numbers.try_fold((first, first), widen)) {
             return Ok(Self::Number { low, high });
+        }
+        let mut strays = filled.clone().filter(|cell| number(cell).is_none());
+        if strays.clone().count() * 10 < filled.clone().count() {
+            return Err(Error::NotANumber(
+                strays.next().unwrap_or_default().to_owned(),
+            ));
         }
         let mut values = BTreeSet::new();
         for cell in filled {

@@ -23,7 +23,7 @@ pub enum Error {
         limit: usize,
     },
     /// A numeric column holds something else.
-    #[error("{0:?} is not a number, but this column held only numbers in training")]
+    #[error("{0:?} is not a number, as the column's other cells are; leave a missing value blank")]
     NotANumber(String),
     /// The vectors are a pickled gensim model, which is never unpickled.
     #[error(

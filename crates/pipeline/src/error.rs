@@ -29,12 +29,22 @@ pub enum Error {
         /// What asked for it.
         needed_by: &'static str,
     },
-    /// The training rows do not hold two labels.
-    #[error("training needs rows of at least two labels, but these have {}", match .0 { Some(only) => format!("only {only:?}"), None => "none".into() })]
+    /// The training rows, or the labels to choose among, do not make two labels.
+    #[error("a classifier needs at least two labels, but there is {}", match .0 { Some(only) => format!("only {only:?}"), None => "none".into() })]
     OneClass(Option<String>),
     /// No feature could be made from the training rows.
     #[error("the training rows hold no usable text under this recipe")]
     NoFeatures,
+    /// A weight for every feature and label would not fit in memory.
+    #[error(
+        "{features} features by {labels} labels is over the limit of 100 million weights: check the label column, or keep fewer features with `features.ngrams.min_df` or `features.select`"
+    )]
+    TooManyWeights {
+        /// The columns of the matrix.
+        features: usize,
+        /// The labels.
+        labels: usize,
+    },
     /// A label is not among a model's.
     #[error("the model does not know the label {label:?}; it knows {known:?}")]
     UnknownLabel {

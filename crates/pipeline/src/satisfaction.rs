@@ -6,6 +6,9 @@ use rayon::prelude::*;
 
 use crate::{Classifier, Result};
 
+const BIASED: &str = "a model's errors bias these shares, and the intervals do not cover that. To \
+    correct for them, label a random sample of the rows and give `--labelled FILE`";
+
 /// The outcome of [`measure_satisfaction`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -46,7 +49,10 @@ pub fn measure_satisfaction(
     let satisfaction = match (model, &labels) {
         (Some(model), _) => by_model(table, model, labels.as_ref(), options, &mut notes)?,
         (None, Some(labels)) => by_labels(table, labels, options, &mut notes)?,
-        (None, None) => by_model(table, &builtin()?, None, options, &mut notes)?,
+        (None, None) => match table.prediction_column() {
+            Some(column) => by_earlier_predictions(table, column, options, &mut notes)?,
+            None => by_model(table, &builtin()?, None, options, &mut notes)?,
+        },
     };
     Ok(MeasuredSatisfaction::new(satisfaction, notes))
 }
@@ -122,6 +128,22 @@ fn by_labels(
     Ok(satisfaction)
 }
 
+fn by_earlier_predictions(
+    table: &Table,
+    column: usize,
+    options: &SatisfactionOptions,
+    notes: &mut Vec<String>,
+) -> Result<Satisfaction> {
+    notes.push(BIASED.to_owned());
+    let predicted = Labels::read(table.cells(column), &LabelMap::default())?;
+    let labels = RowLabels {
+        origin: &format!("the predictions in the column {}", table.columns()[column]),
+        labels: &Vec::from_iter(predicted.names()),
+        truth: None,
+    };
+    Ok(Satisfaction::new(table, labels, options)?)
+}
+
 fn by_model(
     table: &Table,
     model: &Classifier,
@@ -138,9 +160,9 @@ fn by_model(
         .map(|truth| true_sample(table, model, truth, notes))
         .transpose()?
         .flatten();
-    let origin = match model.name() {
-        "builtin" => "the built-in model".to_owned(),
-        name => format!("the model {name}"),
+    let origin = match model.is_builtin {
+        true => "the built-in model".to_owned(),
+        false => format!("a trained model, of recipe {}", model.name()),
     };
     let labels = RowLabels {
         origin: &origin,
@@ -160,14 +182,10 @@ fn by_model(
         .filter(|group| group.corrected.is_none())
         .count();
     if truth.is_none() {
-        notes.push(
-            "a model's errors bias these shares, and the intervals do not cover that. To correct \
-             for them, label a random sample of the rows and give `--labelled FILE`"
-                .to_owned(),
-        );
+        notes.push(BIASED.to_owned());
     } else if uncorrected > 0 {
         notes.push(format!(
-            "{uncorrected} groups have too few labelled rows to be corrected"
+            "groups with too few labelled rows to be corrected: {uncorrected}"
         ));
     }
     if satisfaction.overall.corrected.is_some() {

@@ -94,7 +94,7 @@ impl Args {
         let mut options = self.input.options()?;
         ensure!(
             options.labels.is_empty(),
-            "to count a label as a missing rating, give `--label-map 'LABEL='` and not `--labels`"
+            "to count a label as a missing rating, give `--map-label 'LABEL='` and not `--labels`"
         );
         if let [file] = &self.files[..] {
             let dataset = file

@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use mashair::corpus::check_destination;
 use mashair::report::{Markdown, Report, Text, scores};
 use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid};
 
 use crate::input::InputArgs;
-use crate::recipes::{RECIPE_HELP, RecipeArgs, key_and_values};
+use crate::recipes::{RecipeArgs, key_and_values, recipe_help};
 use crate::{model, ui};
 
 const DIVISION: [&str; 5] = ["folds", "repeats", "holdout", "split", "group_column"];
@@ -32,7 +33,7 @@ enum Format {
 pub struct Args {
     /// Labelled texts
     file: PathBuf,
-    #[arg(long, default_value = "default", help = RECIPE_HELP, value_delimiter = ',')]
+    #[arg(long, default_value = "default", help = recipe_help(), value_delimiter = ',')]
     recipe: Vec<String>,
     /// Compare every recipe at each value, as in analyzer.stemmer=none,light10,khoja
     #[arg(long, value_name = "KEY=A,B")]
@@ -87,29 +88,31 @@ impl Args {
             let (key, values) = key_and_values(axis)?;
             grid = grid.vary_key(key, values)?;
         }
-        let corpus = self.input.corpus(&self.file)?;
-        let test = self
-            .test
-            .as_ref()
-            .map(|file| self.input.corpus(file))
-            .transpose()?;
+        let model = self.saved_model()?;
+        let corpus = self
+            .input
+            .corpus(&self.file, model.as_ref().map_or(&[], Classifier::labels))?;
+        let read_test = |file: &PathBuf| self.input.corpus(file, &corpus.spellings());
+        let test = self.test.as_ref().map(read_test).transpose()?;
         let tested = test.as_ref().unwrap_or(&corpus);
-        let inputs = [
+        let mut inputs = [
             corpus.table().inputs(),
             tested.table().inputs(),
             self.model.as_slice(),
-            &Vec::from_iter(self.recipe.iter().map(PathBuf::from)),
         ]
         .concat();
-        ensure!(
-            self.report.is_none() || self.report != self.predictions,
-            "--report and --predictions name the same file"
-        );
+        inputs.extend(self.recipe.iter().map(PathBuf::from));
+        for recipe in grid.clone() {
+            inputs.extend(recipe.files().cloned());
+        }
         for output in self.predictions.iter().chain(&self.report) {
-            mashair::corpus::check_destination(output, &inputs)?;
+            ensure!(
+                *output != *"-",
+                "the scores go to standard output, so give other outputs a file"
+            );
+            check_destination(output, &inputs)?;
         }
 
-        let model = self.saved_model()?;
         let comparison = match &model {
             Some(model) => model.evaluate(&corpus)?,
             None => self.compare(grid, &corpus, test.as_ref(), seed.unwrap_or(0))?,
@@ -127,6 +130,7 @@ impl Args {
             comparison.write_predictions(tested, output)?;
         }
         if let Some(output) = &self.report {
+            check_destination(output, self.predictions.as_slice())?;
             let mut page = comparison.page().source(&tested.table().place().name);
             if let Some(model) = &model {
                 page = page.strongest_terms(model);

@@ -34,6 +34,11 @@ impl Args {
             }))?);
         }
         ui::notes(model.notes());
+        if terms.clone().all(|(_, terms)| terms.is_empty()) {
+            ui::note(
+                "only a linear model whose terms are not hashed can name them; try `predict --explain`",
+            );
+        }
         ui::print(format_args!("recipe: {}", model.name()))?;
         for (label, terms) in terms {
             ui::print(format_args!("label: {label}"))?;

@@ -51,7 +51,14 @@ impl Args {
             RowReader::from_texts(&self.text)?
         };
         let mut settings = Labelling::to(&self.output);
-        settings.format = self.json.then_some(Format::JsonLines);
+        match Format::from_path(&self.output) {
+            None => settings.format = self.json.then_some(Format::JsonLines),
+            Some(Format::Json | Format::JsonLines) => {}
+            Some(_) => anyhow::ensure!(
+                !self.json,
+                "--json needs an output that ends in .jsonl or .json"
+            ),
+        }
         settings.explain = self.explain;
         settings.probabilities = self.probabilities;
         settings.protected.extend(self.model);

@@ -1,9 +1,9 @@
-use crate::recipes::{RECIPE_HELP, RecipeArgs};
+use crate::recipes::{RecipeArgs, recipe_help};
 use crate::ui;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(default_value = "default", help = RECIPE_HELP)]
+    #[arg(default_value = "default", help = recipe_help())]
     recipe: String,
     #[command(flatten)]
     adjustments: RecipeArgs,

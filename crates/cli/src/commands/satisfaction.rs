@@ -5,7 +5,7 @@ use mashair::corpus::satisfaction::{DateOrder, Period, SatisfactionOptions, Surv
 use mashair::{Corpus, ReadOptions, measure_satisfaction};
 
 use crate::input::InputArgs;
-use crate::workflow::{Presentation, read_table, setting};
+use crate::workflow::{Presentation, keep_labels, read_table, setting};
 use crate::{model, ui};
 
 #[derive(clap::Args)]
@@ -59,25 +59,33 @@ impl Args {
             survey,
         };
         let mut read = self.input.options()?;
-        let needs_model = self.model.is_some() || self.labelled.is_some();
-        let mut model = needs_model
-            .then(|| model::open(self.model.as_deref()))
-            .transpose()?;
-        // `--labels` narrows the model's choice if there is a model, and otherwise the rows.
-        model = model
-            .map(|model| model.among(&std::mem::take(&mut read.labels)))
-            .transpose()?;
-        let (table, read) = read_table(&self.file, &read)?;
+        let labels = std::mem::take(&mut read.labels);
+        // With a labelled file, the label column is that file's.
+        let label_column = read.label_column.take_if(|_| self.labelled.is_some());
+        let (mut table, read) = read_table(&self.file, &read)?;
+        // `--labels` narrows the rows if they bring labels, and otherwise a model's choice.
+        let narrows_model = !labels.is_empty() && table.label_column().is_err();
+        let model = if self.model.is_some() || self.labelled.is_some() || narrows_model {
+            Some(model::open(self.model.as_deref())?.among(&labels)?)
+        } else {
+            table = keep_labels(
+                table,
+                &ReadOptions {
+                    labels,
+                    ..read.clone()
+                },
+            )?;
+            None
+        };
         let measured = match model.as_ref().zip(self.labelled.as_ref()) {
             Some((model, file)) => {
-                let label_map = read.label_map;
-                let sample = Corpus::read_with(
-                    file,
-                    &ReadOptions {
-                        label_map,
-                        ..ReadOptions::default()
-                    },
-                )?;
+                let read = ReadOptions {
+                    label_column,
+                    label_map: read.label_map,
+                    encoding: read.encoding,
+                    ..ReadOptions::default()
+                };
+                let sample = Corpus::read_with(file, &read)?;
                 ui::notes(sample.notes());
                 model.corrected_satisfaction(&table, &sample, &options)?
             }

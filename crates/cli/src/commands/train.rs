@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use mashair::corpus::check_destination;
 
 use crate::input::InputArgs;
-use crate::recipes::{RECIPE_HELP, RecipeArgs};
+use crate::recipes::{RecipeArgs, recipe_help};
 use crate::ui;
 
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ pub struct Args {
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    #[arg(long, default_value = "default", help = RECIPE_HELP)]
+    #[arg(long, default_value = "default", help = recipe_help())]
     recipe: String,
     #[command(flatten)]
     adjustments: RecipeArgs,
@@ -27,7 +27,11 @@ impl Args {
             .adjustments
             .recipes(std::slice::from_ref(&self.recipe), seed)?
             .remove(0);
-        let corpus = self.input.corpus(&self.file)?;
+        anyhow::ensure!(
+            self.output != *"builtin",
+            "`--model builtin` means the built-in model, so choose another name"
+        );
+        let corpus = self.input.corpus(&self.file, &[])?;
         let mut inputs = corpus.table().inputs().to_vec();
         inputs.extend(recipe.files().map(Into::into).chain([self.recipe.into()]));
         check_destination(&self.output, &inputs)?;

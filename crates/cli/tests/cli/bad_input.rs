@@ -75,20 +75,29 @@ fn no_command_overwrites_what_it_reads() {
 
 #[cfg(unix)]
 #[test]
-fn a_save_that_runs_out_of_room_leaves_the_old_model_whole() {
+fn a_save_that_runs_out_of_room_or_is_killed_leaves_the_old_model_whole() {
     let folder = Folder::new();
     folder.run("train sample -o kept.mashair --recipe nb").ok();
     let old = folder.read("kept.mashair");
-    // With the signal ignored, the limit on file size fails the write as a full disk would.
-    let script =
-        "trap '' XFSZ; ulimit -f 16; exec \"$0\" train sample -o kept.mashair --recipe svm";
-    let mut shell = std::process::Command::new("sh");
-    shell
-        .args(["-c", script, env!("CARGO_BIN_EXE_mashair")])
-        .current_dir(folder.path(""));
-    assert_eq!(shell.output().unwrap().status.code(), Some(1));
-    assert_eq!(folder.read("kept.mashair"), old);
+    let train = "train sample -o kept.mashair --recipe svm";
+    // With its signal ignored, the limit on file size fails the write as a full disk would.
+    assert_eq!(
+        folder
+            .under_limit("trap '' XFSZ; ulimit -f 16", train)
+            .status
+            .code(),
+        Some(1)
+    );
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+    // Otherwise the signal kills the command in the middle of the write.
+    assert_eq!(
+        folder
+            .under_limit("ulimit -c 0; ulimit -f 16", train)
+            .status
+            .code(),
+        None
+    );
+    assert_eq!(folder.read("kept.mashair"), old);
 }
 
 #[test]
@@ -105,4 +114,58 @@ fn a_closed_pipe_ends_the_command_quietly() {
             "{line}"
         );
     }
+}
+
+#[test]
+fn options_that_would_give_a_meaningless_result_are_refused() {
+    let folder = Folder::new();
+    folder.write("words.csv", "[+1]\nزين\n");
+    for (line, word) in [
+        ("predict --text زفت --labels positive", "two labels"),
+        ("predict --text زفت --json -o out.xlsx", ".jsonl"),
+        ("train sample -o builtin", "another name"),
+        (
+            "train sample -o m --set features.extra=[{column='label'}]",
+            "the label itself",
+        ),
+        (
+            "evaluate sample --set lexicon=words.csv --predictions words.csv",
+            "words.csv",
+        ),
+        (
+            "evaluate sample --folds 2 --predictions p.csv --report ./p.csv",
+            "p.csv",
+        ),
+        ("evaluate sample --predictions -", "standard output"),
+        ("evaluate sample --holdout 0.5 --repeats 999999999", "limit"),
+        ("recipe --set stack.folds=0", "stack.folds"),
+    ] {
+        folder.run(line).fails_with(&[word]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_thousand_labels_are_refused_before_they_fill_memory() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut text = || {
+        String::from_iter((0..60).map(|at| {
+            if at % 8 == 7 {
+                ' '
+            } else {
+                rng.char('ب'..='غ')
+            }
+        }))
+    };
+    let rows: String = (0..2_000)
+        .map(|row| format!("{},c{}\n", text(), row % 1_000))
+        .collect();
+    let folder = Folder::new();
+    folder.write("wide.csv", format!("text,label\n{rows}"));
+    let output = folder.under_limit("ulimit -v 1000000", "train wide.csv -o m --threads 2");
+    assert!(
+        String::from_utf8(output.stderr)
+            .unwrap()
+            .contains("100 million weights")
+    );
 }

@@ -96,3 +96,103 @@ fn a_saved_models_report_has_its_terms_and_never_replaces_an_input() {
     let page = String::from_utf8(folder.read("report.html")).unwrap();
     assert!(page.contains("Strongest terms") && page.contains("Confusion matrix"));
 }
+
+#[test]
+fn a_test_files_labels_mean_what_the_training_files_do() {
+    let folder = Folder::new();
+    for (training, test) in [
+        (["-1", "0", "1"], ["0", "1"]),
+        (["2", "0", "1"], ["0", "1"]),
+        (["a", "Bill", "Net"], ["bill", "NET"]),
+    ] {
+        let [first, second, third] = training;
+        folder.write(
+            "train.csv",
+            format!("text,label\nشين,{first}\nعادي,{second}\nزين,{third}\n"),
+        );
+        folder.write(
+            "test.csv",
+            format!("text,label\nعادي,{}\nزين,{}\n", test[0], test[1]),
+        );
+        let scores = folder
+            .run("evaluate train.csv --test test.csv --recipe nb --json")
+            .json();
+        assert_eq!(scores["results"][0]["accuracy"], 1.0, "{training:?}");
+    }
+}
+
+#[test]
+fn strong_labels_count_with_their_side() {
+    let folder = Folder::new();
+    folder.write(
+        "five.csv",
+        "text,label\nرائع,strongly positive\nسيء,neg\nزفت,strongly negative\nعادي,neutral\n",
+    );
+    let scores = folder
+        .run("evaluate five.csv --model builtin --labels positive,negative --json")
+        .json();
+    assert_eq!(
+        (&scores["rows"], &scores["results"][0]["accuracy"]),
+        (&3.into(), &1.0.into())
+    );
+}
+
+#[test]
+fn resampling_searches_groups_and_checkpoints_work_together() {
+    let folder = Folder::new();
+    let line = "evaluate sample --recipe svm --smote --search model.c=0.1,1 --group-column date \
+                --set features.extra=[{column='dialect'}] --folds 2 --checkpoints kept --json";
+    let first = folder.run(&format!("{line} --threads 1")).json();
+    assert!(
+        first["results"][0]["notes"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("the search chose c=")
+    );
+    assert_eq!(std::fs::read_dir(folder.path("kept")).unwrap().count(), 2);
+    assert_eq!(folder.run(line).json(), first);
+}
+
+/// A floor under each documented score, a little below it.
+#[test]
+#[ignore = "needs MASHAIR_DATA"]
+fn the_default_recipe_and_the_builtin_model_keep_their_scores() {
+    let result = |line: String| {
+        Folder::new().run(&format!("evaluate {line} --json")).json()["results"][0].take()
+    };
+    for (corpus, least) in [
+        ("msac", 0.895),
+        ("ajgt", 0.905),
+        ("astd --labels positive,negative", 0.85),
+        ("sudsenti2", 0.715),
+        ("sudsenti3", 0.575),
+    ] {
+        let scores = result(corpus.to_owned());
+        assert!(
+            number(&scores["accuracy"]) >= least && number(&scores["calibration_error"]) < 0.05,
+            "{corpus}"
+        );
+    }
+    for (corpus, least) in [
+        ("msac", 0.85),
+        ("ajgt", 0.86),
+        ("saudi-banks", 0.85),
+        ("prod", 0.8),
+        ("res1", 0.78),
+    ] {
+        let scores = result(format!(
+            "{corpus} --model builtin --labels positive,negative"
+        ));
+        assert!(number(&scores["balanced_accuracy"]) >= least, "{corpus}");
+    }
+}
+
+#[test]
+#[cfg(feature = "neural")]
+#[ignore = "needs MASHAIR_DATA"]
+fn a_network_learns_a_real_corpus() {
+    let scores = Folder::new()
+        .run("evaluate msac --recipe cnn-chars --folds 2 --json")
+        .json();
+    assert!(number(&scores["results"][0]["accuracy"]) > 0.78);
+}

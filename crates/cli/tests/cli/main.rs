@@ -54,6 +54,15 @@ impl Folder {
         command
     }
 
+    /// Runs `line` in a shell, after `limits`.
+    #[cfg(unix)]
+    fn under_limit(&self, limits: &str, line: &str) -> std::process::Output {
+        let script = format!("{limits}; exec \"$0\" {line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_mashair")]);
+        shell.current_dir(self.0.path()).output().unwrap()
+    }
+
     fn run(&self, line: &str) -> Run {
         self.pipe(line, "")
     }

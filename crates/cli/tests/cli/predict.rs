@@ -78,3 +78,40 @@ fn blank_lines_among_plain_texts_are_counted() {
     assert!(run.stderr.contains("(line 2)"), "{}", run.stderr);
     assert_eq!(run.json_lines().len(), 2);
 }
+
+#[test]
+fn a_prediction_is_never_taken_for_a_true_label() {
+    let folder = Folder::new();
+    folder.write("in.csv", "id,text\n1,خدمة رائعة\n2,خدمة سيئة\n");
+    for output in ["out.csv", "out.xlsx", "out.jsonl"] {
+        folder.run(&format!("predict in.csv -o {output}")).ok();
+        folder
+            .run(&format!("evaluate {output} --model builtin"))
+            .fails_with(&["--label-column"]);
+        let run = folder.run(&format!("satisfaction {output} --json"));
+        assert!(run.stderr.contains("errors bias these shares"));
+        assert_eq!(run.json()["groups"][0]["satisfied"], 0.5);
+    }
+    let narrowed = folder
+        .run("satisfaction in.csv --labels positive,negative --json")
+        .json();
+    assert_eq!(narrowed["labels_from"], "the built-in model");
+}
+
+#[test]
+fn small_tables_keep_their_columns_and_their_header() {
+    let folder = Folder::new();
+    folder.write(
+        "two.csv",
+        "الخدمة ممتازة,جيد\nالنت بطيء,رديء\nشكرا لكم,جيد\n",
+    );
+    let rows = folder
+        .run("predict two.csv --text-column 1 --json")
+        .json_lines();
+    assert_eq!(rows[0]["column 2"], "جيد");
+    folder.write(
+        "echo.csv",
+        format!("id,text\n1,text\n{}", "2,خدمة جيدة\n".repeat(30)),
+    );
+    assert_eq!(folder.run("predict echo.csv --json").json_lines().len(), 31);
+}

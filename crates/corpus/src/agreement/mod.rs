@@ -111,7 +111,7 @@ impl RatedRows {
         let cells =
             (0..table.len()).flat_map(|row| raters.iter().map(move |&column| (row, column)));
         let cells = cells.map(|(row, column)| table.cell(row, column));
-        let labels = Labels::read_at(table.place(), cells, map, limits::LABELS)?;
+        let labels = Labels::read_at(table.place(), cells, map, &[], limits::LABELS)?;
         let names: Vec<Option<&str>> = labels.names().collect();
         let rater_names = raters.iter().map(|&column| &table.columns()[column]);
         let ratings = Ratings::new(rater_names, names.chunks(raters.len().max(1)));

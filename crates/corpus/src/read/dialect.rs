@@ -171,7 +171,7 @@ impl Dialect {
             b'\t' => tenths >= 5,
             _ => {
                 (tenths >= 5 && has_structure())
-                    || (is_declared && tenths == 10 && data().count() > 3)
+                    || (is_declared && tenths == 10 && self.rows.len() > 1)
             }
         };
         is_table.then_some((is_named, tenths))

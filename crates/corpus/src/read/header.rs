@@ -172,9 +172,10 @@ fn named_header(rows: &[Row], options: &ReadOptions) -> Option<usize> {
         let below = &rows[index + 1..];
         // A value such as `tweet` in a column of kinds comes again beside other cells.
         let recurs = |column, cell| {
-            below.iter().any(|other| {
+            let again = below.iter().filter(|other| {
                 other.cell(column) == cell && !other.cells().map(trim).eq(row.cells().map(trim))
-            })
+            });
+            again.count() * 10 > below.len() && !asked.contains(&fold(cell))
         };
         let names = row
             .cells()

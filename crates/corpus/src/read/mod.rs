@@ -28,7 +28,7 @@ use std::{fmt, io};
 
 pub use lines::TextLines;
 pub use schema::Role;
-pub(crate) use schema::Schema;
+pub(crate) use schema::{Schema, prediction_columns};
 
 use crate::{Corpus, Note, Place, ReadOptions, Result, Row, Table, limits};
 

@@ -133,13 +133,17 @@ impl Schema {
             ));
         }
         let profiles = Profile::of(sample, schema.columns.len());
-        let judge = |taken| Judge {
+        let judge = |taken: Option<usize>| Judge {
             names: records.columns(),
             profiles: &profiles,
-            taken,
+            taken: taken.into_iter().collect(),
         };
         schema.text = text.map_or_else(|| Choice::Found(judge(label).texts()), Choice::Given);
-        let labels = || Choice::Found(judge(schema.text.column()).labels(records.declared_label()));
+        let labels = || {
+            let mut judge = judge(schema.text.column());
+            judge.taken.extend(prediction_columns(records.columns()));
+            Choice::Found(judge.labels(records.declared_label()))
+        };
         schema.label = label.map_or_else(labels, Choice::Given);
         Ok(schema)
     }
@@ -204,18 +208,29 @@ impl Schema {
     }
 }
 
+/// The columns of labels that `mashair predict` added. They are no one's true labels.
+pub(crate) fn prediction_columns(names: &[String]) -> impl Iterator<Item = usize> {
+    (0..names.len()).filter(|&column| {
+        let is_json_label = names[column..]
+            .iter()
+            .take(3)
+            .eq(["label", "confidence", "outcome"]);
+        is_json_label || names[column].starts_with("predicted_label")
+    })
+}
+
 /// Weighs columns by their names, then by their cells.
 struct Judge<'a> {
     names: &'a [String],
     profiles: &'a [Profile],
-    /// The column that has the other role.
-    taken: Option<usize>,
+    /// The columns that cannot have this role.
+    taken: Vec<usize>,
 }
 
 impl Judge<'_> {
     fn all(&self, test: impl Fn(usize, &Profile) -> bool) -> Vec<usize> {
         (0..self.names.len())
-            .filter(|&column| Some(column) != self.taken && test(column, &self.profiles[column]))
+            .filter(|&column| !self.taken.contains(&column) && test(column, &self.profiles[column]))
             .collect()
     }
 

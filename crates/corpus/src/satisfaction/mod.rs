@@ -190,7 +190,7 @@ fn read_sides(table: &Table, labels: &[Option<&str>]) -> Result<Vec<Option<Side>
     if !names.is_empty() && !names.iter().any(is_polarity) {
         return Err(table.place().malformed(format!(
             "satisfaction needs positive and negative labels, but these are {}. Rename them, as in \
-             `--label-map \"1,2=negative; 3=neutral; 4,5=positive\"`, or give `--model`",
+             `--map-label \"1,2=negative; 3=neutral; 4,5=positive\"`, or give `--model`",
             list(&Vec::from_iter(names))
         )));
     }

@@ -73,7 +73,7 @@ fn neutral_and_unscored_rows_are_counted_and_left_out() {
     );
     assert_has(
         measure("text,shop,label\nأ,North,5\nب,North,2\n", &by_shop()).unwrap_err(),
-        &["--label-map"],
+        &["--map-label"],
     );
 }
 

@@ -11,6 +11,8 @@ fn encode(training: &[&str], cell: &str) -> Result<(Vec<u32>, Vec<f32>), Error> 
 fn numbers_are_scaled_to_their_training_range() {
     assert_eq!(encode(&["2", "", "6"], " 3 ").unwrap().1, [0.25]);
     assert_eq!(encode(&["2", "6"], "60").unwrap().1, [1.0]);
+    let with_stray = [["1"; 20].as_slice(), &["n/a"]].concat();
+    assert!(matches!(encode(&with_stray, "1"), Err(Error::NotANumber(cell)) if cell == "n/a"));
     assert!(matches!(
         encode(&["2", "6"], "many"),
         Err(Error::NotANumber(_))

@@ -3,8 +3,11 @@ use std::sync::LazyLock;
 use super::Classifier;
 
 static MODEL: LazyLock<Classifier> = LazyLock::new(|| {
-    Classifier::from_bytes(include_bytes!("../../data/builtin.mashair"))
-        .expect("the embedded model is checked by the tests")
+    let unpacked = Classifier::from_bytes(include_bytes!("../../data/builtin.mashair"));
+    Classifier {
+        is_builtin: true,
+        ..unpacked.expect("the embedded model is checked by the tests")
+    }
 });
 
 impl Classifier {

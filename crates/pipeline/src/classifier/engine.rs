@@ -14,13 +14,13 @@ const LEAST_PROBABILITY: f32 = 0.005;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Engine {
-    Classical(Arc<Featurizer>, Classical),
+    Classical(Arc<Featurizer>, Arc<Classical>),
     #[cfg(feature = "neural")]
     Neural(Arc<crate::neural::Neural>),
 }
 
 /// A model over the columns of a feature matrix.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Classical {
     pub selection: Option<SelectedColumns>,
     pub model: Model,

@@ -30,6 +30,7 @@ const BATCH: usize = 256;
 #[derive(Clone)]
 pub struct Classifier {
     pub(crate) parts: Arc<Parts>,
+    pub(crate) is_builtin: bool,
     unsure_below: f32,
     /// The classes that [`Classifier::among`] ruled out.
     excluded: Vec<usize>,
@@ -49,6 +50,7 @@ impl From<Parts> for Classifier {
     fn from(parts: Parts) -> Self {
         Self {
             parts: Arc::new(parts),
+            is_builtin: false,
             unsure_below: 0.0,
             excluded: Vec::new(),
         }
@@ -96,7 +98,8 @@ impl Classifier {
         self
     }
 
-    /// The same model, choosing among these labels only. None at all leaves it as it is.
+    /// The same model, choosing among these labels only. None at all leaves it as it is,
+    /// and one alone is no choice, so an error.
     pub fn among(mut self, labels: &[impl AsRef<str>]) -> Result<Self> {
         let find = |label: &str| {
             let name = normalize_label(label);
@@ -111,7 +114,10 @@ impl Classifier {
         };
         let kept = labels.iter().map(|label| find(label.as_ref()));
         let kept = kept.collect::<Result<Vec<_>>>()?;
-        if !kept.is_empty() {
+        if let Some(first) = kept.first() {
+            if kept.iter().all(|class| class == first) {
+                return Err(Error::OneClass(Some(self.labels()[*first].clone())));
+            }
             let classes = 0..self.labels().len();
             self.excluded = classes.filter(|class| !kept.contains(class)).collect();
         }

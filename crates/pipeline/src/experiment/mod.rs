@@ -147,9 +147,8 @@ impl Classifier {
     pub fn evaluate(&self, corpus: &Corpus) -> Result<Comparison> {
         let fingerprints = corpus.fingerprints();
         let is_seen = |row: &usize| self.parts.has_seen(fingerprints[*row]);
-        let leaves_out = self.name() == "builtin";
         let why_none = "the file is empty, or the built-in model was trained on all of it";
-        let test = rows_to_score(corpus, |row| !(leaves_out && is_seen(row)), why_none)?;
+        let test = rows_to_score(corpus, |row| !(self.is_builtin && is_seen(row)), why_none)?;
         let mut notes = Vec::new();
         if test.len() < corpus.len() {
             let left_out = corpus.len() - test.len();
@@ -161,7 +160,7 @@ impl Classifier {
             .answers()
             .filter(|l| !corpus.classes().contains(l))
             .collect();
-        if !surplus.is_empty() {
+        if !surplus.is_empty() && self.answers().count() > 2 {
             notes.push(format!("the model may answer {surplus:?}, which no row has; name the labels to choose among to rule that out"));
         }
         let rows = TestRows {

@@ -59,6 +59,12 @@ impl FittedExtra {
             Extra::Column(name) => {
                 let table = corpus.table();
                 let column = table.column(name)?;
+                if table.label_column().ok() == Some(column) {
+                    return Err(Error::recipe(
+                        "features.extra",
+                        format!("{name:?} is the label itself"),
+                    ));
+                }
                 let cells = rows.iter().map(|&row| table.cell(row, column));
                 StoredExtra::Column {
                     name: name.clone(),

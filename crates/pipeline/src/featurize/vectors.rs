@@ -78,7 +78,7 @@ impl LoadedVectors {
         let coverage = self.table.coverage(documents, key);
         let damaged = match self.table.damaged_words() {
             0 => String::new(),
-            count => format!("; {count} words of the file were not UTF-8 and were skipped"),
+            count => format!("; words of the file skipped for not being UTF-8: {count}"),
         };
         format!(
             "the word vectors cover {:.1}% of the tokens and {:.1}% of the distinct words{damaged}",

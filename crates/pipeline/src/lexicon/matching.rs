@@ -10,8 +10,17 @@ use super::{Lexicon, Node, Role};
 pub(super) struct Match {
     pub role: Role,
     pub length: usize,
-    /// Whether the word holds its own negation, as in ما…ش.
-    pub negated: bool,
+    pub negation: Negation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Negation {
+    /// Only the words before it can tell.
+    FromContext,
+    /// The word holds its own, as in ما…ش.
+    Attached,
+    /// The entry is itself a negated form, so its weight already allows for that.
+    InEntry,
 }
 
 /// A token without the analyzer's negation mark, since scoring has its own rule.
@@ -63,7 +72,17 @@ impl Lexicon {
     }
 
     pub(super) fn find(&self, tokens: &Tokens, start: usize) -> Option<Match> {
-        let first = word(tokens.get(start)?.text);
+        let token = tokens.get(start)?.text;
+        let first = word(token);
+        if first.len() < token.len()
+            && let Some((role, length)) = self.longest_from(token, tokens, start)
+        {
+            return Some(Match {
+                role,
+                length,
+                negation: Negation::InEntry,
+            });
+        }
         let polar = |stem: &str| Some((self.polar(None, stem)?, 1));
         let forms = without_proclitics(first);
         let forms = || forms.iter().flatten();
@@ -73,7 +92,7 @@ impl Lexicon {
         Some(Match {
             role,
             length,
-            negated: plain.is_none(),
+            negation: plain.map_or(Negation::Attached, |_| Negation::FromContext),
         })
     }
 }

@@ -103,9 +103,20 @@ impl Lexicon {
                 if tokens.len() > LONGEST_PHRASE {
                     return Err(fault("an entry has over 12 words; commas separate entries"));
                 }
+                // What is left of a phrase, once stop words are gone, may mean its opposite.
+                if tokens.len() < entry.split_whitespace().count() {
+                    continue;
+                }
                 let mut path = None;
                 for (index, token) in tokens.iter().enumerate() {
-                    let next = matching::path(path, matching::word(token.text));
+                    // A first word is marked only if the entry is wrapped in ما…ش, and must stay
+                    // apart from the bare verb.
+                    let word = if index == 0 {
+                        token.text
+                    } else {
+                        matching::word(token.text)
+                    };
+                    let next = matching::path(path, word);
                     let node = nodes.entry(next).or_default();
                     if index + 1 == tokens.len() {
                         node.role.get_or_insert(role);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use arabic_text::{NEGATION_MARK, TokenKind, Tokens};
 
+use super::matching::Negation;
 use super::{Lexicon, Role};
 
 /// How many numbers a text gets: its positive weight, then its negative weight.
@@ -134,11 +135,12 @@ impl Lexicon {
                     let in_clause =
                         |modifier: &Pending| !is_break(text, tokens, modifier.end - 1, at);
                     let (scope, adverb) = (scope.take().filter(in_clause), adverb.take());
-                    weight *= match scope {
-                        _ if found.negated => negation(weight),
-                        Some(scope) => scope.factor(weight, at),
-                        None if opens_marked_scope(tokens, at) => negation(weight),
-                        None => 1.0,
+                    weight *= match (found.negation, scope) {
+                        (Negation::InEntry, _) => 1.0,
+                        (Negation::Attached, _) => negation(weight),
+                        (_, Some(scope)) => scope.factor(weight, at),
+                        _ if opens_marked_scope(tokens, at) => negation(weight),
+                        _ => 1.0,
                     };
                     weight *= adverb.map_or(1.0, |adverb| adverb.factor(weight, at));
                     hits.extend((weight != 0.0).then_some((at..end, weight)));

@@ -1,4 +1,4 @@
-use mashair_classical::Learner;
+use mashair_classical::{BayesVariant, Learner};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Map;
@@ -106,6 +106,10 @@ impl Method {
             Self::Blend { members } if members.is_empty() => {
                 Err(Error::recipe("model.members", "a blend needs a member"))
             }
+            Self::Blend { members } if !members.iter().all(can_be_summed) => Err(Error::recipe(
+                "model.members",
+                "a blend's members must be linear, and not Bernoulli Bayes; try kind = \"vote\"",
+            )),
             Self::Blend { .. } if recipe.stack.is_none() => Err(Error::recipe(
                 "stack",
                 "a blend needs a [stack] to weigh its members",
@@ -115,5 +119,16 @@ impl Method {
             _ => (self.learners().iter().try_for_each(Learner::validate))
                 .map_err(|cause| Error::recipe("model", cause)),
         }
+    }
+}
+
+fn can_be_summed(learner: &Learner) -> bool {
+    use Learner::{Bayes, BayesSvm, DenseLogistic, Logistic, Maxent, Svm};
+    match learner {
+        Bayes(settings) => settings.variant != BayesVariant::Bernoulli,
+        _ => matches!(
+            learner,
+            Svm(_) | BayesSvm(_) | Logistic(_) | DenseLogistic(_) | Maxent(_)
+        ),
     }
 }

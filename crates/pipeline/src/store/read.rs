@@ -128,7 +128,7 @@ impl Source<'_> {
                 require(fits, "its weights do not match its features and labels")?;
                 Ok(Engine::Classical(
                     Arc::new(featurizer),
-                    Classical { selection, model },
+                    Arc::new(Classical { selection, model }),
                 ))
             }
             #[cfg(feature = "neural")]

@@ -13,6 +13,9 @@ use crate::featurize::{Analysed, DenseFeatures, Featurizer, FittedExtra, Input, 
 use crate::progress::{Tasks, step};
 use crate::{Error, Progress, Recipe, Result};
 
+/// A model of 400 MB, which takes some gigabytes to fit.
+const MOST_WEIGHTS: usize = 100_000_000;
+
 /// Features fitted on some rows, and those rows' matrix.
 pub(super) struct Featurized {
     featurizer: Arc<Featurizer>,
@@ -54,6 +57,15 @@ impl Featurized {
     }
 
     pub fn fit(&self, recipe: &Recipe, rows: &Rows, progress: Progress) -> Result<Learned> {
+        let selected = recipe
+            .features
+            .select
+            .as_ref()
+            .map_or(usize::MAX, |select| select.keep);
+        let (features, labels) = (self.matrix.cols().min(selected), rows.class_count());
+        if features * labels > MOST_WEIGHTS {
+            return Err(Error::TooManyWeights { features, labels });
+        }
         let fit_all = |progress: Progress| self.fit_members(recipe, rows, None, progress);
         let score_held_out = |train: &[usize], test: &[usize], progress: Progress| {
             let members = self.fit_members(recipe, rows, Some(train), progress)?;
@@ -69,7 +81,7 @@ impl Featurized {
             stacked.stack
         });
         Ok(Learned {
-            engine: Engine::Classical(self.featurizer.clone(), model),
+            engine: Engine::Classical(self.featurizer.clone(), model.into()),
             notes: members.notes,
             history: Vec::new(),
             stack,
@@ -175,10 +187,9 @@ impl Featurized {
 fn blend(mut members: Vec<Classical>, shares: &[f32]) -> Result<Classical> {
     let (mut weights, mut bias) = (Vec::new(), Vec::new());
     for (member, share) in members.iter().zip(shares) {
-        let problem =
-            "a blend's members must be linear, and not Bernoulli Bayes; try kind = \"vote\"";
-        let linear = member.linear().filter(|linear| !linear.presence());
-        let linear = linear.ok_or_else(|| Error::recipe("model.members", problem))?;
+        let linear = member
+            .linear()
+            .ok_or_else(|| Error::recipe("model.members", "must be linear"))?;
         for (sums, terms) in [(&mut weights, linear.weights()), (&mut bias, linear.bias())] {
             sums.resize(terms.len(), 0.0);
             sums.iter_mut()

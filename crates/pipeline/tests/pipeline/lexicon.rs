@@ -3,7 +3,7 @@ use mashair_pipeline::{Classifier, Error, Result};
 
 use crate::recipe;
 
-const LEXICON: &str = "[+2]\nجميل, عجب, ما قصر\n[-2]\nرديء، غالي\n[0]\nجميل بثينة\n\
+const LEXICON: &str = "[+2]\nجميل, عجب, ما قصر\n[-2]\nرديء، غالي، مبيشتغلش\n[0]\nجميل بثينة\n\
                        [negator]\nما, مش\n[contrast]\nلكن\n[wish]\nليت\n[intensifier]\nجدا";
 
 /// A model that knows nothing but the lexicon's two weights.
@@ -47,7 +47,8 @@ fn check_context(model: &Classifier) {
     ] {
         assert!(lean(text) < -0.02, "{text}");
     }
-    assert!(lean("جميل بثينة").abs() < 0.02);
+    assert!(lean("جميل بثينة").abs() < 0.02 && lean("بيشتغل").abs() < 0.02);
+    assert!(lean("مبيشتغلش") < -0.02);
     assert!(lean("جميل جدا") > lean("جميل"));
 }
 
@@ -57,4 +58,14 @@ fn a_malformed_lexicon_names_its_line() {
         panic!("the heading was accepted");
     };
     assert!(matches!(*cause, Error::Lexicon { line: 3, .. }));
+}
+
+#[test]
+fn a_phrase_that_loses_a_stop_word_does_not_become_the_rest() {
+    let settings = "analyzer.preset = 'sudanese'\nfeatures = { ngrams = [], extra = ['lexicon'] }";
+    let model = recipe(settings).fit(&crate::sample()).unwrap();
+    assert_eq!(
+        model.predict("الشبكة").probabilities().last(),
+        model.predict("الطاولة").probabilities().last()
+    );
 }
