@@ -40,9 +40,7 @@ def margins(model: Any, x: Matrix, y: Labels) -> Matrix:
     return np.asarray(scores * signs[:, -scores.shape[1] :])
 
 
-def svm_objective(
-    x: Matrix, y: Labels, c: float, loss: str, weights: str, bias: float
-) -> float:
+def svm_objective(x: Matrix, y: Labels, c: float, loss: str, weights: str, bias: float) -> float:
     model = LinearSVC(
         C=c,
         loss=loss.replace("-", "_"),
@@ -58,11 +56,7 @@ def svm_objective(
     if weights == "balanced":
         own = (len(y) / len(counts) / counts)[y, None]
         # With more than two classes, liblinear leaves "the rest" unweighted.
-        costs = (
-            own
-            if len(counts) == 2
-            else np.where(y[:, None] == model.classes_, own, 1.0)
-        )
+        costs = own if len(counts) == 2 else np.where(y[:, None] == model.classes_, own, 1.0)
     slack = np.maximum(0, 1 - margins(model, x, y)) ** (1 if loss == "hinge" else 2)
     penalty = (model.coef_**2).sum() + np.sum((model.intercept_ / (bias or 1)) ** 2)
     return float(penalty / 2 + c * (costs[:, : slack.shape[1]] * slack).sum())
@@ -70,9 +64,7 @@ def svm_objective(
 
 def multinomial_objective(x: Matrix, y: Labels, c: float, weights: str) -> float:
     weight = None if weights == "none" else weights
-    model = LogisticRegression(
-        C=c, class_weight=weight, tol=1e-10, max_iter=100_000
-    ).fit(x, y)
+    model = LogisticRegression(C=c, class_weight=weight, tol=1e-10, max_iter=100_000).fit(x, y)
     counts = np.bincount(y)
     costs = (len(y) / len(counts) / counts)[y] if weight else np.ones(len(y))
     loss = -model.predict_log_proba(x)[np.arange(len(y)), y]
@@ -112,15 +104,11 @@ def objectives(x: Matrix, y: Labels) -> list[tuple[Json, float]]:
             found.append((learner, multinomial_objective(x, y, c, weights)))
         learner = {"kind": "logistic", "c": c, "multiclass": "one-vs-rest"}
         found.append((learner, one_vs_rest_objective(x, y, c)))
-        found.append(
-            ({"kind": "maxent", "c": c}, multinomial_objective(x, y, c, "none"))
-        )
+        found.append(({"kind": "maxent", "c": c}, multinomial_objective(x, y, c, "none")))
     return found
 
 
-def probabilities(
-    x: Matrix, y: Labels, new: Matrix
-) -> list[tuple[Json, list[list[float]]]]:
+def probabilities(x: Matrix, y: Labels, new: Matrix) -> list[tuple[Json, list[list[float]]]]:
     one_tree = {"kind": "forest", "trees": 1, "bootstrap": False, "max_features": "all"}
     models: list[tuple[Json, Any]] = [
         ({"kind": "bayes"}, MultinomialNB()),
@@ -140,20 +128,15 @@ def probabilities(
         ({"kind": "knn", "metric": "cosine"}, KNeighborsClassifier(metric="cosine")),
         (
             {**one_tree, "max_depth": 2, "min_leaf": 8, "class_weights": "balanced"},
-            DecisionTreeClassifier(
-                max_depth=2, min_samples_leaf=8, class_weight="balanced"
-            ),
+            DecisionTreeClassifier(max_depth=2, min_samples_leaf=8, class_weight="balanced"),
         ),
     ]
     return [
-        (learner, model.fit(x, y).predict_proba(new).round(8).tolist())
-        for learner, model in models
+        (learner, model.fit(x, y).predict_proba(new).round(8).tolist()) for learner, model in models
     ]
 
 
-def worst_margins(
-    x: Matrix, y: Labels, new: Matrix
-) -> list[tuple[Json, list[list[float]]]]:
+def worst_margins(x: Matrix, y: Labels, new: Matrix) -> list[tuple[Json, list[list[float]]]]:
     """Each class's least one-against-one margin, which is what a kernel SVM scores."""
     models: list[tuple[Json, Any]] = [
         (
@@ -170,9 +153,7 @@ def worst_margins(
     found = []
     for learner, model in models:
         model.set_params(decision_function_shape="ovo", tol=1e-6).fit(x, y)
-        pairs = model.decision_function(new).reshape(len(new), -1) * (
-            -1 if classes == 2 else 1
-        )
+        pairs = model.decision_function(new).reshape(len(new), -1) * (-1 if classes == 2 else 1)
         table = np.full((len(new), classes, classes), np.inf)
         table[:, first, second], table[:, second, first] = pairs, -pairs
         found.append((learner, table.min(axis=2).round(6).tolist()))
