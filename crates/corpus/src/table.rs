@@ -143,7 +143,8 @@ impl Table {
     ) -> Result<usize> {
         let cells = self.one_a_row(cells)?;
         let name = UniqueNames::beside(self.columns()).claim(name);
-        self.edit_objects(|row, object| Ok(json::with_field(object, &name, cells.get(row))))?;
+        self.objects =
+            self.edited_objects(|row, object| Ok(json::with_field(object, &name, cells.get(row))))?;
         Arc::make_mut(&mut self.schema).columns.push(name);
         self.columns.push(cells);
         Ok(self.columns.len() - 1)
@@ -155,15 +156,17 @@ impl Table {
         column: usize,
         cells: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<()> {
-        let cells = self.one_a_row(cells)?;
+        self.replace_column(column, self.one_a_row(cells)?)
+    }
+
+    pub(crate) fn replace_column(&mut self, column: usize, cells: Cells) -> Result<()> {
         let Some(path) = self.columns().get(column).cloned() else {
             return Err(self
                 .schema
                 .unknown_column(&column.saturating_add(1).to_string()));
         };
-        let old = self.columns[column].clone();
-        self.edit_objects(|row, object| match cells.get(row) {
-            same if same == old.get(row) => Ok(object.to_owned()),
+        self.objects = self.edited_objects(|row, object| match cells.get(row) {
+            same if same == self.cell(row, column) => Ok(object.to_owned()),
             new => json::with_value(object, &path, new),
         })?;
         self.columns[column] = cells;
@@ -181,20 +184,18 @@ impl Table {
         Ok(cells)
     }
 
-    fn edit_objects(
-        &mut self,
+    fn edited_objects(
+        &self,
         edit: impl Fn(usize, &str) -> serde_json::Result<String>,
-    ) -> Result<()> {
-        let edited = self
-            .objects
+    ) -> Result<Cells> {
+        self.objects
             .iter()
             .enumerate()
             .map(|(row, object)| match object {
                 "" => Ok(String::new()),
                 _ => edit(row, object)
                     .map_err(|error| self.place().at(self.line(row)).malformed(error)),
-            });
-        self.objects = edited.collect::<Result<_>>()?;
-        Ok(())
+            })
+            .collect()
     }
 }

@@ -260,6 +260,5 @@ fn apply(
         .iter()
         .zip(table.cells(column))
         .map(|(new, old)| new.as_ref().map_or(old, |new| &new.text));
-    let texts: crate::row::Cells = texts.collect();
-    table.set_column(column, texts.iter())
+    table.replace_column(column, texts.collect())
 }
