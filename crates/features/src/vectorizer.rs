@@ -3,9 +3,10 @@ use std::ops::Range;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::ngrams::{ABSENT, Tally, char_terms, word_terms};
+use crate::ngrams::{Tally, char_terms, word_terms};
 use crate::{
-    Documents, Error, Ngrams, SparseMatrix, SparseRows, TermCounts, Unit, Vocabulary, token_key,
+    CountedVectorizer, Documents, Error, Ngrams, SparseMatrix, SparseRows, TermCounts, Unit,
+    Vocabulary, token_key,
 };
 
 /// Fitted blocks of n-grams, side by side.
@@ -19,6 +20,23 @@ pub struct Vectorizer {
 pub struct Scratch {
     terms: Terms,
     tally: Tally,
+    row: SparseRows,
+    /// The tokens of each term.
+    covered: Vec<Range<usize>>,
+}
+
+/// One appearance of a term in a text.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Occurrence {
+    /// The term's column.
+    pub column: u32,
+    /// The tokens that it covers.
+    pub tokens: Range<usize>,
+    /// The text's value in that column, which all its occurrences make together.
+    pub value: f32,
+    /// How many occurrences the column has in the text.
+    pub count: u32,
 }
 
 /// The terms of one text in one block.
@@ -109,23 +127,42 @@ impl Vectorizer {
         }
     }
 
-    /// Visits every occurrence of a known term, with its column and the tokens that it covers.
+    /// Visits every occurrence of a known term.
     pub fn visit_occurrences<'a>(
         &self,
         tokens: impl Iterator<Item = &'a str> + Clone,
         scratch: &mut Scratch,
-        mut visit: impl FnMut(u32, Range<usize>),
+        mut visit: impl FnMut(Occurrence),
     ) {
-        let (mut first_column, mut covered) = (0, Vec::new());
+        let Scratch {
+            terms,
+            tally,
+            row,
+            covered,
+        } = scratch;
+        row.clear();
         for block in &self.blocks {
-            let columns = scratch
-                .terms
-                .columns(block, tokens.clone(), |tokens| covered.push(tokens));
-            let terms = columns.iter().zip(covered.drain(..));
-            for (column, tokens) in terms.filter(|&(&column, _)| column != ABSENT) {
-                visit(first_column + column, tokens);
+            covered.clear();
+            let columns = terms.columns(block, tokens.clone(), |tokens| covered.push(tokens));
+            let (first_column, start) = (row.cursor, row.values.len());
+            block.write(columns, tally, row);
+            let entries = row.columns[start..].iter().zip(&row.values[start..]);
+            let mut entries: HashMap<u32, (f32, u32)> = entries
+                .map(|(column, &value)| (column - first_column, (value, 0)))
+                .collect();
+            for column in columns {
+                entries.entry(*column).and_modify(|(_, count)| *count += 1);
             }
-            first_column += block.width() as u32;
+            for (column, tokens) in columns.iter().zip(covered.drain(..)) {
+                if let Some(&(value, count)) = entries.get(column) {
+                    visit(Occurrence {
+                        column: first_column + column,
+                        tokens,
+                        value,
+                        count,
+                    });
+                }
+            }
         }
     }
 
@@ -138,9 +175,11 @@ impl Vectorizer {
         scratch: &mut Scratch,
         mut visit: impl FnMut(&'a str, &mut dyn Iterator<Item = (u32, f32)>),
     ) {
-        let Scratch { terms, tally } = scratch;
+        let Scratch {
+            terms, tally, row, ..
+        } = scratch;
         let mut entries: Vec<(usize, u32, f32)> = Vec::new();
-        let (mut row, mut starts, mut first_column) = (SparseRows::default(), Vec::new(), 0);
+        let (mut starts, mut first_column) = (Vec::new(), 0);
         for block in &self.blocks {
             starts.clear();
             let mut rest =
@@ -149,7 +188,7 @@ impl Vectorizer {
             for starts in starts.chunk_by(|a, b| is_word || a == b) {
                 let columns = rest.split_off(..starts.len()).unwrap_or_default();
                 row.clear();
-                block.write(columns, tally, &mut row);
+                block.write(columns, tally, row);
                 let weights = row.columns.iter().copied().zip(row.values.iter().copied());
                 if is_word {
                     let weights: HashMap<u32, f32> = weights.collect();
@@ -182,66 +221,5 @@ impl Vectorizer {
             column -= block.width();
         }
         None
-    }
-}
-
-/// A [`Vectorizer`] fitted on some rows of a counted corpus, which weights that corpus's rows
-/// without reading their tokens again.
-#[derive(Debug)]
-pub struct CountedVectorizer<'a> {
-    vectorizer: Vectorizer,
-    /// For each block, its counts and the column of each counted term.
-    sources: Vec<(&'a TermCounts, Vec<u32>)>,
-}
-
-impl<'a> CountedVectorizer<'a> {
-    /// Fits each block on `rows` alone.
-    pub fn fit<'s>(
-        blocks: impl IntoIterator<Item = (&'s Ngrams, &'a TermCounts)>,
-        rows: &[usize],
-    ) -> Result<Self, Error> {
-        let blocks: Vec<_> = blocks.into_iter().collect();
-        let fitted = blocks.into_par_iter().map(|(settings, counts)| {
-            let (vocabulary, columns) = Vocabulary::fit(settings, counts, rows)?;
-            Ok((vocabulary, (counts, columns)))
-        });
-        let (blocks, sources) = fitted.collect::<Result<_, Error>>()?;
-        Ok(Self {
-            vectorizer: Vectorizer { blocks },
-            sources,
-        })
-    }
-
-    /// The matrix of `rows`. After a row's n-grams, `append` adds `extra_width` more columns.
-    pub fn matrix<E: From<Error>>(
-        &self,
-        rows: &[usize],
-        extra_width: usize,
-        mut append: impl FnMut(usize, &mut SparseRows) -> Result<(), E>,
-    ) -> Result<SparseMatrix, E> {
-        let mut most_entries = rows.len() * extra_width;
-        for (counts, _) in &self.sources {
-            if rows.iter().any(|&row| row >= counts.rows()) {
-                return Err(Error::Mismatch("a row is past the end of the counts").into());
-            }
-            most_entries += rows.iter().map(|&row| counts.row(row).len()).sum::<usize>();
-        }
-        let mut out = SparseRows::with_capacity(most_entries);
-        let (mut columns, mut tally) = (Vec::new(), Tally::default());
-        for &row in rows {
-            for (block, (counts, column_of)) in self.vectorizer.blocks.iter().zip(&self.sources) {
-                columns.clear();
-                columns.extend(counts.row(row).iter().map(|&term| column_of[term as usize]));
-                block.write(&columns, &mut tally, &mut out);
-            }
-            append(row, &mut out)?;
-            out.end_row();
-        }
-        Ok(out.into_matrix(self.vectorizer.width() + extra_width)?)
-    }
-
-    /// The vectorizer, which no longer needs the counts.
-    pub fn into_vectorizer(self) -> Vectorizer {
-        self.vectorizer
     }
 }

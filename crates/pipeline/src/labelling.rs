@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use mashair_corpus::{Format, RowReader, RowWriter, Value, printable};
 use rayon::prelude::*;
-use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
 
 use crate::{Classifier, Error, Explanation, Outcome, Prediction, Result};
 
@@ -103,13 +103,29 @@ pub(crate) fn rounded(value: f32) -> f64 {
     (f64::from(value) * 1e4).round() / 1e4
 }
 
-fn explanation_cell(explanation: &Explanation, as_json: bool) -> serde_json::Value {
-    if as_json {
-        return json!(explanation);
+/// An explanation as it is written, made in parallel so that the writer only copies it.
+enum ExplanationCell {
+    Whole(Box<RawValue>),
+    StrongestWords(String),
+}
+
+impl ExplanationCell {
+    fn new(explanation: Explanation, as_json: bool) -> Self {
+        if as_json {
+            let json = to_raw_value(&explanation).expect("strings and numbers serialise");
+            return Self::Whole(json);
+        }
+        let words = explanation.strongest(WORDS_SHOWN).into_iter();
+        let words = words.map(|word| format!("{} ({:+.2})", word.text, word.weight));
+        Self::StrongestWords(words.collect::<Vec<_>>().join(" "))
     }
-    let words = explanation.strongest(WORDS_SHOWN).into_iter();
-    let words = words.map(|word| format!("{} ({:+.2})", word.text, word.weight));
-    words.collect::<Vec<_>>().join(" ").into()
+
+    fn value(&self) -> Value<'_> {
+        match self {
+            Self::Whole(json) => Value::Json(json),
+            Self::StrongestWords(words) => Value::Text(words),
+        }
+    }
 }
 
 impl Classifier {
@@ -152,8 +168,8 @@ impl Classifier {
             let explanations = settings.explain.then(|| self.explain_table(&table));
             let explanations = explanations.transpose()?.unwrap_or_default();
             let explanations: Vec<_> = explanations
-                .par_iter()
-                .map(|why| explanation_cell(why, as_json))
+                .into_par_iter()
+                .map(|why| ExplanationCell::new(why, as_json))
                 .collect();
             let mut cells = Vec::new();
             for (row, prediction) in predictions.iter().enumerate() {
@@ -170,7 +186,7 @@ impl Classifier {
                 );
                 let shown = |why| {
                     if prediction.is_usable() {
-                        Value::Json(why)
+                        ExplanationCell::value(why)
                     } else {
                         Value::Null
                     }

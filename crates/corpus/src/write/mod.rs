@@ -20,7 +20,7 @@ use crate::{Error, Format, Place, Result, Row, Table, limits};
 const BUFFER_BYTES: usize = 128 << 10;
 
 /// A cell that is added to a row.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Value<'a> {
     /// Text, which never becomes a formula.
     Text(&'a str),
@@ -29,7 +29,7 @@ pub enum Value<'a> {
     /// An empty cell, or JSON's null.
     Null,
     /// Nested in JSON output, and JSON text in other formats.
-    Json(&'a serde_json::Value),
+    Json(&'a serde_json::value::RawValue),
 }
 
 enum Encoder {

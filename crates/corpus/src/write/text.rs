@@ -18,9 +18,8 @@ pub(super) fn delimited<'a>(
         match value {
             Value::Text(text) => cell(out, text),
             Value::Number(number) if number.is_finite() => write!(out, "{number}")?,
-            Value::Number(_) | Value::Null | Value::Json(serde_json::Value::Null) => {}
-            Value::Json(serde_json::Value::String(text)) => cell(out, text),
-            Value::Json(other) => cell(out, &other.to_string()),
+            Value::Number(_) | Value::Null => {}
+            Value::Json(json) => cell(out, json.get()),
         }
     }
     Ok(())
@@ -73,7 +72,11 @@ pub(super) fn object<'a, 'n>(
             Value::Text(text) => serde_json::to_writer(&mut *out, text)?,
             Value::Number(number) if number.is_finite() => write!(out, "{number}")?,
             Value::Number(_) | Value::Null => out.extend_from_slice(b"null"),
-            Value::Json(other) => serde_json::to_writer(&mut *out, other)?,
+            // A row takes one line, and in JSON a line break is only ever spacing.
+            Value::Json(json) => json
+                .get()
+                .lines()
+                .for_each(|line| out.extend(line.as_bytes())),
         }
     }
     out.push(b'}');

@@ -96,9 +96,7 @@ fn write_cell(
         Value::Number(number) if number.is_finite() => {
             sheet.write_number(row, column, number).map(drop)
         }
-        Value::Text("") | Value::Number(_) | Value::Null | Value::Json(serde_json::Value::Null) => {
-            Ok(())
-        }
+        Value::Text("") | Value::Number(_) | Value::Null => Ok(()),
         // Excel counts an emoji as two characters.
         Value::Text(text)
             if text.len() > EXCEL_CELL_CHARACTERS
@@ -110,9 +108,6 @@ fn write_cell(
             Some(number) => sheet.write_number(row, column, number).map(drop),
             None => sheet.write_string(row, column, text).map(drop),
         },
-        Value::Json(serde_json::Value::String(text)) => {
-            write_cell(sheet, row, column, Value::Text(text))
-        }
-        Value::Json(other) => write_cell(sheet, row, column, Value::Text(&other.to_string())),
+        Value::Json(json) => write_cell(sheet, row, column, Value::Text(json.get())),
     }
 }

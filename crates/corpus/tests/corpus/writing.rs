@@ -75,11 +75,11 @@ fn json_keeps_its_values_and_nesting() {
     let object =
         r#"{"id":123456789012345678901234,"x":1.10,"label":null,"user":{"a":[1,{}],"b":"حلو"}"#;
     let mut read = table("a.jsonl", format!("{object}}}\n"));
-    let words = serde_json::json!(["حلو"]);
+    let words = serde_json::from_str("[\r\n\"حلو\"\n]").unwrap();
     let added = [
         ("label", Value::Text("positive")),
         ("p", Value::Number(f64::NAN)),
-        ("user", Value::Json(&words)),
+        ("user", Value::Json(words)),
         ("q", Value::Null),
     ];
     assert_eq!(

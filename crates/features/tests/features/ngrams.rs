@@ -210,3 +210,19 @@ fn a_position_holds_its_word_and_that_words_character_ngrams() {
     let known = "abcd=2| ab=0.5|abc=0.5|bcd=0.5|cd =0.5";
     assert_eq!(bags, [known, "", " ab=1", known]);
 }
+
+#[test]
+fn occurrences_share_out_the_row() {
+    let texts = documents(&["ab ab c", "c d"]);
+    let blocks = [Ngrams::words(1, 2), Ngrams::chars(2, 3)];
+    let (vectorizer, matrix) = Vectorizer::fit(&blocks, &texts).unwrap();
+    let (mut sums, mut places) = (vec![0.0; vectorizer.width()], Vec::new());
+    vectorizer.visit_occurrences(texts.tokens(0), &mut Default::default(), |found| {
+        sums[found.column as usize] += found.value / found.count as f32;
+        if vectorizer.term(found.column as usize) == Some((Unit::Char, "ab")) {
+            places.push(found.tokens);
+        }
+    });
+    assert_eq!(places, [0..1, 1..2]);
+    assert_eq!(sums, matrix.outer_view(0).unwrap().to_dense().to_vec());
+}

@@ -56,9 +56,9 @@ impl Classical {
 
 /// Buffers that a thread keeps from text to text.
 #[derive(Default)]
-struct Workspace {
-    analysed: Analysed,
-    scratch: Scratch,
+pub(super) struct Workspace {
+    pub analysed: Analysed,
+    pub scratch: Scratch,
     row: SparseRows,
     selected: SparseRows,
 }
@@ -66,6 +66,16 @@ struct Workspace {
 thread_local! {
     // Taken out while in use, since a thread that waits on rayon may start another batch.
     static WORKSPACE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
+}
+
+impl Workspace {
+    pub fn borrow() -> Box<Self> {
+        WORKSPACE.take().unwrap_or_default()
+    }
+
+    pub fn give_back(self: Box<Self>) {
+        WORKSPACE.set(Some(self));
+    }
 }
 
 impl Engine {
@@ -76,7 +86,7 @@ impl Engine {
         inputs: &[Input],
         mut observe: impl FnMut(&Analysed, bool),
     ) -> Result<Vec<f32>> {
-        let mut workspace = WORKSPACE.take().unwrap_or_default();
+        let mut workspace = Workspace::borrow();
         let Workspace {
             analysed,
             scratch,
@@ -107,7 +117,7 @@ impl Engine {
                 neural.network.logits(&sequences)?
             }
         };
-        WORKSPACE.set(Some(workspace));
+        workspace.give_back();
         Ok(scores)
     }
 

@@ -2,17 +2,16 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
 use mashair_corpus::Table;
-use mashair_features::{Scratch, SparseRows};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::engine::Workspace;
 use super::parts::centre;
 use super::prediction::highest;
-use super::{Classifier, Parts, infallible};
+use super::{Classifier, Parts, Stacked, infallible};
 use crate::Result;
-use crate::featurize::{Analysed, Input};
+use crate::featurize::Input;
 
 /// The most words that are removed in turn from one text, which bounds that quadratic work.
 const MOST_REMOVALS: usize = 256;
@@ -90,7 +89,7 @@ impl Classifier {
         let score = dot(&scores.values, &direction);
 
         let mut shares = Shares::new();
-        let exact = self.parts.share_out(input, &direction, &mut shares)?;
+        let exact = self.parts.share_out(input.text, &direction, &mut shares);
         if !exact {
             shares = self.parts.remove_each_word(input, &direction, score)?;
         }
@@ -115,31 +114,21 @@ impl Classifier {
 
 impl Parts {
     /// Adds each token's share of `direction · scores`. Returns false if the model is not linear.
-    fn share_out(&self, input: Input, direction: &[f32], shares: &mut Shares) -> Result<bool> {
+    fn share_out(&self, text: &str, direction: &[f32], shares: &mut Shares) -> bool {
         let Some((featurizer, classical)) = self.engine.classical() else {
-            return Ok(false);
+            return false;
         };
         let Some(linear) = classical
             .linear()
             .filter(|_| featurizer.dense.vectors.is_none())
         else {
-            return Ok(false);
+            return false;
         };
-        let (mut analysed, mut scratch) = (Analysed::default(), Scratch::default());
-        let mut row = SparseRows::default();
-        self.reader.read(input.text, &mut analysed);
-        featurizer.write(input, &analysed, &mut scratch, &mut row)?;
-        let (columns, values) = row.open_row();
-        let values: HashMap<u32, f32> = columns.iter().copied().zip(values.to_vec()).collect();
-        let (mut occurrences, mut counts) = (Vec::new(), HashMap::<u32, f32>::default());
-        let note = |column, tokens| {
-            *counts.entry(column).or_default() += 1.0;
-            occurrences.push((column, tokens));
-        };
-        featurizer
-            .ngrams
-            .visit_occurrences(analysed.words(), &mut scratch, note);
-
+        let mut workspace = Workspace::borrow();
+        let Workspace {
+            analysed, scratch, ..
+        } = &mut *workspace;
+        self.reader.read(text, analysed);
         let mut weights = vec![0.0; analysed.tokens.len()];
         let mut spread = |tokens: Range<usize>, weight: f32| {
             let each = weight / tokens.len() as f32;
@@ -148,45 +137,32 @@ impl Parts {
                 .for_each(|weight| *weight += each);
         };
         let (classes, mix) = (direction.len(), self.mix());
-        for (column, tokens) in occurrences {
+        let scale = mix.map_or(1.0, |mix| mix.scale);
+        let ngrams = &featurizer.ngrams;
+        ngrams.visit_occurrences(analysed.words(), scratch, |term| {
             let feature = match &classical.selection {
-                Some(selection) => selection.kept().binary_search(&column).ok(),
-                None => Some(column as usize),
+                Some(selection) => selection.kept().binary_search(&term.column).ok(),
+                None => Some(term.column as usize),
             };
-            let Some(feature) = feature else { continue };
-            let value = if linear.presence() {
-                1.0
-            } else {
-                values[&column]
-            };
+            let Some(feature) = feature else { return };
+            let value = if linear.presence() { 1.0 } else { term.value };
             let pull = dot(&linear.weights()[feature * classes..], direction);
-            spread(
-                tokens,
-                mix.map_or(1.0, |mix| mix.scale) * pull * value / counts[&column],
-            );
-        }
-        if let (Some(stack), Some(mix)) = (&self.stack, mix) {
-            let pulls = mix
-                .weights
-                .chunks(classes)
-                .map(|weights| dot(weights, direction));
-            let mut pulls: Vec<f32> = pulls.collect();
-            let (of_lexicon, of_prior) = pulls.split_at_mut(stack.lexicon_signals());
-            for (tokens, signals) in analysed.reading.shares() {
-                spread(tokens, dot(&signals, of_lexicon));
-            }
-            if let Some(prior) = &stack.prior {
-                centre(of_prior);
-                if !prior
-                    .model
-                    .share_out(Input::text(input.text), of_prior, shares)?
-                {
-                    return Ok(false);
-                }
-            }
+            spread(term.tokens, scale * pull * value / term.count as f32);
+        });
+        let pulls = mix.iter().flat_map(|mix| mix.weights.chunks(classes));
+        let mut pulls: Vec<f32> = pulls.map(|weights| dot(weights, direction)).collect();
+        let signals = self.stack.as_ref().map_or(0, Stacked::lexicon_signals);
+        let (of_lexicon, of_prior) = pulls.split_at_mut(signals);
+        for (tokens, signals) in analysed.reading.shares() {
+            spread(tokens, dot(&signals, of_lexicon));
         }
         shares.extend(analysed.tokens.iter().map(|token| token.span).zip(weights));
-        Ok(true)
+        workspace.give_back();
+
+        self.prior().is_none_or(|prior| {
+            centre(of_prior);
+            prior.model.share_out(text, of_prior, shares)
+        })
     }
 
     fn remove_each_word(&self, input: Input, direction: &[f32], score: f32) -> Result<Shares> {
