@@ -35,6 +35,9 @@ pub enum Error {
     /// No feature could be made from the training rows.
     #[error("the training rows hold no usable text under this recipe")]
     NoFeatures,
+    /// A model's weights are so large that a text's scores are not numbers.
+    #[error("the model's scores overflowed, so its weights are unsound: train it again")]
+    Overflow,
     /// A weight for every feature and label would not fit in memory.
     #[error(
         "{features} features by {labels} labels is over the limit of 100 million weights: check the label column, or keep fewer features with `features.ngrams.min_df` or `features.select`"

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::engine::Workspace;
 use super::parts::centre;
 use super::prediction::highest;
-use super::{Classifier, Parts, Stacked, infallible};
+use super::{Classifier, Parts, Stacked};
 use crate::Result;
 use crate::featurize::Input;
 
@@ -17,7 +17,7 @@ use crate::featurize::Input;
 const MOST_REMOVALS: usize = 256;
 
 /// Why the likeliest label beat the next one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The likeliest label.
@@ -65,9 +65,10 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 impl Classifier {
-    /// Says which words of `text` moved its prediction.
+    /// Says which words of `text` moved its prediction. It is empty if the scores overflow.
     pub fn explain(&self, text: &str) -> Explanation {
-        infallible(self.explain_input(Input::text(text)))
+        // Only an overflow can fail, and then no label is ahead.
+        self.explain_input(Input::text(text)).unwrap_or_default()
     }
 
     /// Explains every row of a table, in parallel.
@@ -80,7 +81,7 @@ impl Classifier {
 
     pub(crate) fn explain_input(&self, input: Input) -> Result<Explanation> {
         let scores = self.parts.score(&[input], |_| true)?;
-        let best = self.decide(scores.values.clone(), true).best;
+        let best = self.decide(scores.values.clone(), true)?.best;
         let is_rival = |class| class != best && !self.excluded.contains(&class);
         let rival = highest(&scores.values, is_rival).unwrap_or(best);
         let mut direction = vec![0.0; scores.values.len()];

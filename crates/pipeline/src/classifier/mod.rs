@@ -60,13 +60,19 @@ impl From<Parts> for Classifier {
 impl Classifier {
     /// Classifies one text. Any other columns that the model uses count as blank.
     pub fn predict(&self, text: &str) -> Prediction {
-        infallible(self.predict_one(Input::text(text)))
+        // With no cells to refuse, only an overflow can fail.
+        self.predict_one(Input::text(text)).unwrap_or_else(|_| {
+            let even = vec![1.0 / self.labels().len() as f32; self.labels().len()];
+            Prediction::new(self.parts.classes.clone(), even, true, f32::INFINITY)
+        })
     }
 
     /// Classifies texts in parallel, and gives the predictions in their order.
     pub fn predict_batch(&self, texts: &[impl AsRef<str> + Sync]) -> Vec<Prediction> {
         let input = |row: usize| Input::text(texts[row].as_ref());
-        infallible(self.predict_inputs(texts.len(), input, |_| true))
+        let one_by_one = |_| texts.iter().map(|t| self.predict(t.as_ref())).collect();
+        self.predict_inputs(texts.len(), input, |_| true)
+            .unwrap_or_else(one_by_one)
     }
 
     /// Classifies a text along with its row's other [`columns`](Self::columns), given as
@@ -190,7 +196,7 @@ impl Classifier {
 
     fn predict_one(&self, input: Input) -> Result<Prediction> {
         let scores = self.parts.score(&[input], |_| true)?;
-        Ok(self.decide(scores.values, scores.usable[0]))
+        self.decide(scores.values, scores.usable[0])
     }
 
     /// `may_use_prior` says for which rows the built-in model's scores count.
@@ -204,15 +210,17 @@ impl Classifier {
             let inputs: Vec<Input> = (start..count.min(start + BATCH)).map(&input).collect();
             let scores = self.parts.score(&inputs, |at| may_use_prior(start + at))?;
             let rows = scores.values.chunks(self.labels().len()).zip(scores.usable);
-            Ok(rows
-                .map(|(row, usable)| self.decide(row.to_vec(), usable))
-                .collect())
+            rows.map(|(row, usable)| self.decide(row.to_vec(), usable))
+                .collect()
         });
         let batches: Vec<Vec<Prediction>> = batches.collect::<Result<_>>()?;
         Ok(batches.into_iter().flatten().collect())
     }
 
-    fn decide(&self, mut scores: Vec<f32>, usable: bool) -> Prediction {
+    fn decide(&self, mut scores: Vec<f32>, usable: bool) -> Result<Prediction> {
+        if !scores.iter().all(|score| score.is_finite()) {
+            return Err(Error::Overflow);
+        }
         self.parts.to_probabilities(&mut scores);
         if !self.excluded.is_empty() {
             scores
@@ -222,15 +230,7 @@ impl Classifier {
             let total: f32 = scores.iter().sum();
             scores.iter_mut().for_each(|p| *p /= total);
         }
-        Prediction::new(
-            self.parts.classes.clone(),
-            scores,
-            usable,
-            self.unsure_below,
-        )
+        let classes = self.parts.classes.clone();
+        Ok(Prediction::new(classes, scores, usable, self.unsure_below))
     }
-}
-
-fn infallible<T>(result: Result<T>) -> T {
-    result.expect("only a cell can be refused, and a model is checked when it is made")
 }

@@ -9,7 +9,8 @@ use serde::Serialize;
 pub enum Outcome {
     /// It did.
     Labelled,
-    /// The confidence was below [`Classifier::unsure_below`](crate::Classifier::unsure_below).
+    /// The confidence was below [`Classifier::unsure_below`](crate::Classifier::unsure_below),
+    /// or the scores overflowed in a method that cannot return an error.
     Unsure,
     /// The text is empty, holds only links, mentions, numbers and punctuation, or holds nothing
     /// that the model has met.

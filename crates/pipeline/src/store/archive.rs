@@ -189,7 +189,10 @@ impl<'a> Archive<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Classifier;
+    use crate::{Classifier, Outcome};
+
+    const TEXT: &str = "النت في البيت مش سريع والله";
+    const MODELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1");
 
     /// Makes the checksum right again, as a faulty writer's would be.
     fn reseal(bytes: &mut [u8]) -> Option<()> {
@@ -202,11 +205,33 @@ mod tests {
     }
 
     #[test]
+    fn weights_that_overflow_give_no_label() {
+        let network = cfg!(feature = "neural").then_some("cnn");
+        for name in std::iter::once("svm").chain(network) {
+            let original = std::fs::read(format!("{MODELS}/{name}.mashair")).unwrap();
+            let mut bytes = original.clone();
+            for (array, view) in SafeTensors::deserialize(&original).unwrap().iter() {
+                if array.starts_with("model.") && view.dtype() == Dtype::F32 {
+                    let start = view.data().as_ptr().addr() - original.as_ptr().addr();
+                    let (numbers, _) = bytes[start..][..view.data().len()].as_chunks_mut();
+                    numbers.fill(f32::MAX.to_le_bytes());
+                }
+            }
+            reseal(&mut bytes).unwrap();
+            let model = Classifier::from_bytes(&bytes).unwrap();
+            assert_eq!(model.predict(TEXT).outcome(), Outcome::Unsure, "{name}");
+            assert_eq!(model.predict_batch(&[TEXT]), [model.predict(TEXT)]);
+            assert!(model.explain(TEXT).words.is_empty());
+            let error = model.predict_row(TEXT, &[]).unwrap_err();
+            assert!(error.to_string().contains("overflowed"), "{error}");
+        }
+    }
+
+    #[test]
     fn a_model_that_is_wrong_under_a_right_checksum_is_refused_or_still_answers() {
         let rounds = std::env::var("MASHAIR_FUZZ_ROUNDS").map_or(150, |n| n.parse().unwrap());
-        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1");
         let mut loaded = 0;
-        for file in std::fs::read_dir(folder).unwrap() {
+        for file in std::fs::read_dir(MODELS).unwrap() {
             let original = std::fs::read(file.unwrap().path()).unwrap();
             // The large ones hold the built-in lists, and take too long to load so many times.
             if original.len() > 100_000 || manifest(&original).is_err() {
@@ -225,8 +250,14 @@ mod tests {
                 }
                 if let Some(Ok(model)) = reseal(&mut bytes).map(|()| Classifier::from_bytes(&bytes))
                 {
-                    let why = model.explain("النت في البيت مش سريع والله");
-                    assert!(model.labels().contains(&why.label));
+                    let verdict = model.predict(TEXT);
+                    assert!(
+                        verdict
+                            .probabilities()
+                            .all(|(_, p)| (0.0..=1.0).contains(&p))
+                    );
+                    let why = model.explain(TEXT);
+                    assert!(verdict.label().is_none_or(|label| label == why.label));
                     assert_eq!(model.strongest_terms(1).len(), model.labels().len());
                     loaded += 1;
                 }
