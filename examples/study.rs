@@ -82,11 +82,7 @@ impl Study {
         let folds = self.network_folds.filter(|_| has_network).unwrap_or(folds);
         let folds = Folds::grouped(if self.full { folds } else { 3 });
         let folds = if by_row { folds.by_row() } else { folds };
-        eprintln!(
-            "{} recipes on {} rows: {folds}",
-            recipes.len(),
-            corpus.len()
-        );
+        eprintln!("Scoring {} rows: {folds}", corpus.len());
         let mut experiment = Experiment::new(recipes);
         if self.full {
             experiment = experiment.checkpoints(self.folder.join("folds"));
