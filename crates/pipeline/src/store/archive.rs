@@ -258,6 +258,8 @@ mod tests {
                     );
                     let why = model.explain(TEXT);
                     assert!(verdict.label().is_none_or(|label| label == why.label));
+                    let overflowed = verdict.outcome() == Outcome::Unsure;
+                    assert_eq!(model.labels().contains(&why.label), !overflowed);
                     assert_eq!(model.strongest_terms(1).len(), model.labels().len());
                     loaded += 1;
                 }
