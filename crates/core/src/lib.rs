@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod class_weights;
+mod epoch;
+mod groups;
+pub mod progress;
+mod softmax;
+mod strings;
+
+pub use class_weights::{ClassWeights, class_sizes};
+pub use epoch::Epoch;
+pub use groups::number;
+pub use progress::{Cancelled, Progress, no_progress};
+pub use softmax::{best_class, log_softmax, softmax, to_shares};
+pub use strings::{Interner, Strings, span};
