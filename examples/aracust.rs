@@ -6,13 +6,13 @@ mod study;
 use anyhow::Result;
 use mashair::classical::Learner;
 use mashair::corpus::Catalogue;
-use mashair::corpus::agreement::{Missing, RatedRows};
-use mashair::corpus::clean::{CleanOptions, clean};
-use mashair::corpus::explore::{Exploration, ExploreOptions};
-use mashair::corpus::satisfaction::{RowLabels, Satisfaction, SatisfactionOptions};
 use mashair::eval::Resampling;
 use mashair::features::{Ngrams, Weighting};
 use mashair::report::{Cell, Table, Text};
+use mashair::workflow::agreement::{Missing, RatedRows};
+use mashair::workflow::clean::{CleanOptions, clean};
+use mashair::workflow::explore::{Exploration, ExploreOptions};
+use mashair::workflow::satisfaction::{RowLabels, Satisfaction, SatisfactionOptions};
 use mashair::{AnalyzerConfig, Corpus, Extra, Features, Preset, Recipe};
 use study::{Study, accuracy};
 

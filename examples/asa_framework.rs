@@ -4,10 +4,10 @@ mod study;
 
 use anyhow::Result;
 use mashair::classical::Learner;
-use mashair::corpus::clean::{CleanOptions, clean};
 use mashair::features::{Ngrams, Weighting};
 use mashair::report::{Cell, Table};
 use mashair::text::NormalizerConfig;
+use mashair::workflow::clean::{CleanOptions, clean};
 use mashair::{AnalyzerConfig, Corpus, Features, Grid, Preset, Recipe, Stemmer};
 use study::{Study, accuracy};
 

@@ -40,8 +40,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 
 /// Whether the reader of our output went away, as `head` does.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let of_rows = match error.downcast_ref() {
-        Some(mashair::Error::Corpus(error)) => Some(error),
+    let of_rows = match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(mashair::Error::Corpus(error)), _)
+        | (_, Some(mashair::workflow::Error::Corpus(error))) => Some(error),
         _ => error.downcast_ref::<mashair::corpus::Error>(),
     };
     let of_stream = error.downcast_ref::<io::Error>().map(io::Error::kind);

@@ -19,18 +19,21 @@ pub struct Place {
 }
 
 impl Place {
-    pub(crate) fn named(name: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn named(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
             line: None,
         }
     }
 
-    pub(crate) fn of(path: &Path) -> Self {
+    #[doc(hidden)]
+    pub fn of(path: &Path) -> Self {
         Self::named(path.display().to_string())
     }
 
-    pub(crate) fn at(&self, line: u64) -> Self {
+    #[doc(hidden)]
+    pub fn at(&self, line: u64) -> Self {
         Self {
             name: self.name.clone(),
             line: Some(line),
@@ -44,14 +47,16 @@ impl Place {
         }
     }
 
-    pub(crate) fn malformed(&self, reason: impl ToString) -> Error {
+    #[doc(hidden)]
+    pub fn malformed(&self, reason: impl ToString) -> Error {
         Error::Malformed {
             place: self.clone(),
             reason: reason.to_string(),
         }
     }
 
-    pub(crate) fn too_large(&self, what: &'static str, limit: u64) -> Error {
+    #[doc(hidden)]
+    pub fn too_large(&self, what: &'static str, limit: u64) -> Error {
         Error::TooLarge {
             place: self.clone(),
             what,

@@ -197,7 +197,7 @@ impl FromStr for LabelMap {
 }
 
 /// A column of label cells, read as classes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Labels {
     /// Each cell's position in `classes`, or `None` where the label is missing.
@@ -224,7 +224,8 @@ impl Labels {
         )
     }
 
-    pub(crate) fn read_at<'a>(
+    #[doc(hidden)]
+    pub fn read_at<'a>(
         place: &Place,
         cells: impl IntoIterator<Item = &'a str>,
         map: &LabelMap,

@@ -37,8 +37,10 @@ mod label;
 pub mod limits;
 mod note;
 mod options;
+mod partly_labelled;
 mod read;
 mod row;
+mod sample;
 mod spelling;
 mod table;
 mod terminal;
@@ -57,14 +59,11 @@ pub use table::Table;
 pub use terminal::printable;
 pub use write::{RowWriter, Value, check_destination, write_atomically};
 
-// The analyst's workflow.
-pub mod agreement;
-#[cfg(feature = "xlsx")]
-pub mod annotate;
-pub mod clean;
-pub mod explore;
-mod groups;
-mod partly_labelled;
-pub mod satisfaction;
-mod side;
-mod words;
+/// What the other crates of mashair share with this one. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::row::is_blank;
+    pub use crate::sample::draw;
+    pub use crate::spelling::{UniqueNames, fold, letters, trim};
+    pub use crate::terminal::{list, quote};
+}

@@ -63,7 +63,8 @@ impl<S: AsRef<str>> FromIterator<S> for Cells {
     }
 }
 
-pub(crate) fn is_blank(cell: &str) -> bool {
+/// Whether `cell` has only spaces and invisible marks.
+pub fn is_blank(cell: &str) -> bool {
     crate::spelling::trim(cell).is_empty()
 }
 

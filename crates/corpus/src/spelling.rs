@@ -21,12 +21,12 @@ fn is_invisible(c: char) -> bool {
 }
 
 /// `text` without spaces and invisible marks at its ends.
-pub(crate) fn trim(text: &str) -> &str {
+pub fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
 }
 
 /// `name` without differences of case, width, spacing, digits, hamza and vowel marks.
-pub(crate) fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     let mut folded = String::with_capacity(name.len());
     for c in trim(name).nfkd().flat_map(char::to_lowercase) {
         match c {
@@ -49,7 +49,7 @@ pub(crate) fn fold(name: &str) -> String {
 }
 
 /// The letters and digits of `name`, folded: `Full Text` and `full_text` are both `fulltext`.
-pub(crate) fn letters(name: &str) -> String {
+pub fn letters(name: &str) -> String {
     let mut folded = fold(name);
     folded.retain(char::is_alphanumeric);
     folded
@@ -78,11 +78,11 @@ pub(crate) fn unnamed(index: usize) -> String {
 
 /// Hands out column names, adding `_2`, `_3` and so on to one that is taken.
 #[derive(Default)]
-pub(crate) struct UniqueNames(HashMap<String, usize>);
+pub struct UniqueNames(HashMap<String, usize>);
 
 impl UniqueNames {
     /// Starts with `columns` taken, and with the JSON fields that their dotted paths begin with.
-    pub(crate) fn beside(columns: &[String]) -> Self {
+    pub fn beside(columns: &[String]) -> Self {
         let roots = columns
             .iter()
             .filter_map(|name| Some(name.split_once('.')?.0.to_owned()));
@@ -94,7 +94,8 @@ impl UniqueNames {
         )
     }
 
-    pub(crate) fn claim(&mut self, name: &str) -> String {
+    /// `name`, or the first free name after it.
+    pub fn claim(&mut self, name: &str) -> String {
         let mut unique = name.to_owned();
         while let Some(copies) = self.0.get_mut(&unique) {
             *copies += 1;

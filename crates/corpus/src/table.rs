@@ -38,6 +38,25 @@ impl Table {
         }
     }
 
+    /// A table of `rows` made from `sources`, each row with the line that it came from.
+    #[doc(hidden)]
+    pub fn derived(
+        sources: &[Self],
+        columns: Vec<String>,
+        rows: impl IntoIterator<Item = (u64, Row)>,
+    ) -> Self {
+        let mut schema = Schema::of_pairs();
+        let names = Vec::from_iter(sources.iter().map(|table| table.place().name.as_str()));
+        schema.place = Place::named(names.join(", "));
+        schema.inputs = sources.iter().flat_map(Self::inputs).cloned().collect();
+        schema.columns = columns;
+        let mut table = Self::new(Arc::new(schema));
+        for (line, row) in rows {
+            table.push(&Row { line, ..row });
+        }
+        table
+    }
+
     pub(crate) fn push(&mut self, row: &Row) {
         for (index, column) in self.columns.iter_mut().enumerate() {
             column.push(row.cell(index));

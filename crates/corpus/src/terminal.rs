@@ -35,7 +35,7 @@ fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
 }
 
 /// A name or value for a message: quoted, printable and short.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((end, _)) => format!("\"{}…\"", printable(&text[..end])),
         None => format!("\"{}\"", printable(text)),
@@ -43,7 +43,7 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 /// The first of `names`, quoted, for a message.
-pub(crate) fn list(names: &[String]) -> String {
+pub fn list(names: &[String]) -> String {
     const SHOWN: usize = 40;
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| quote(name)).collect();
     match names.len() {

@@ -12,3 +12,4 @@ pub use mashair_neural as neural;
 pub use mashair_pipeline::*;
 #[cfg(feature = "report")]
 pub use mashair_report as report;
+pub use mashair_workflow as workflow;

@@ -4,14 +4,12 @@ mod classifier;
 mod error;
 mod experiment;
 mod featurize;
-mod labelling;
 mod lexicon;
 mod mix;
 #[cfg(feature = "neural")]
 mod neural;
 mod progress;
 mod recipe;
-mod satisfaction;
 mod store;
 mod train;
 
@@ -20,8 +18,6 @@ pub use classifier::{
 };
 pub use error::{Error, Result};
 pub use experiment::{Comparison, Difference, Evaluation, Experiment, Folds, Guess, Mistake};
-pub use labelling::{Labelled, Labelling};
 pub use progress::Progress;
 pub use recipe::{Extra, Features, Grid, Method, Recipe, Stack, VectorFile};
-pub use satisfaction::{MeasuredSatisfaction, measure_satisfaction};
 pub use store::FORMAT_VERSION;

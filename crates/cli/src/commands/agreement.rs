@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use mashair::corpus::agreement::{Missing, RatedRows};
 use mashair::corpus::{Catalogue, check_destination};
+use mashair::workflow::agreement::{Missing, RatedRows};
 
 use crate::input::InputArgs;
 use crate::ui;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use mashair::corpus::annotate::{AnnotateOptions, write_workbook};
 use mashair::corpus::check_destination;
+use mashair::workflow::annotate::{AnnotateOptions, write_workbook};
 
 use crate::input::InputArgs;
 use crate::ui;

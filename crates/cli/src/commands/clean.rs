@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use mashair::corpus::check_destination;
-use mashair::corpus::clean::{CleanOptions, clean};
+use mashair::workflow::clean::{CleanOptions, clean};
 
 use crate::input::InputArgs;
 use crate::ui;

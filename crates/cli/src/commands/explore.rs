@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use mashair::corpus::explore::{Exploration, ExploreOptions};
+use mashair::workflow::explore::{Exploration, ExploreOptions};
 
 use crate::input::InputArgs;
 use crate::ui;

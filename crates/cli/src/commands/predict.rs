@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use mashair::Labelling;
 use mashair::corpus::{Format, RowReader};
+use mashair::workflow::{Labelling, label_rows};
 
 use crate::input::InputArgs;
 use crate::{model, ui};
@@ -62,7 +62,7 @@ impl Args {
         settings.explain = self.explain;
         settings.probabilities = self.probabilities;
         settings.protected.extend(self.model);
-        let labelled = model.label_rows(&mut reader, &settings, ui::row_counter())?;
+        let labelled = label_rows(&model, &mut reader, &settings, ui::row_counter())?;
         if self.text.is_empty() {
             ui::notes(reader.notes());
             ui::note(labelled);

@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mashair::corpus::satisfaction::{DateOrder, Period, SatisfactionOptions, Survey};
-use mashair::{Corpus, ReadOptions, measure_satisfaction};
+use mashair::workflow::satisfaction::{
+    DateOrder, Period, SatisfactionOptions, Survey, corrected_satisfaction, measure_satisfaction,
+};
+use mashair::{Corpus, ReadOptions};
 
 use crate::input::InputArgs;
 use crate::workflow::{Presentation, keep_labels, read_table, setting};
@@ -87,7 +89,7 @@ impl Args {
                 };
                 let sample = Corpus::read_with(file, &read)?;
                 ui::notes(sample.notes());
-                model.corrected_satisfaction(&table, &sample, &options)?
+                corrected_satisfaction(model, &table, &sample, &options)?
             }
             None => measure_satisfaction(&table, &read.label_map, model.as_ref(), &options)?,
         };

@@ -1,6 +1,6 @@
 //! The figures on correcting satisfaction in docs/workflow.md.
 
-use mashair::corpus::satisfaction::{RowLabels, Satisfaction, SatisfactionOptions};
+use mashair::workflow::satisfaction::{RowLabels, Satisfaction, SatisfactionOptions};
 use mashair::{Corpus, Recipe};
 
 const DRAWS: u64 = 200;

@@ -1,18 +1,14 @@
 //! The crate through its public API.
 
-mod agreement;
 mod catalogue;
-mod cleaning;
 mod columns;
 mod copies;
 mod delimited;
 mod encodings;
-mod exploring;
 mod formats;
 mod labels;
 mod published;
 mod quotes;
-mod satisfaction;
 #[cfg(feature = "xlsx")]
 mod workbooks;
 mod writing;

@@ -58,6 +58,11 @@ impl From<Parts> for Classifier {
 }
 
 impl Classifier {
+    /// Whether this is the built-in model.
+    pub fn is_builtin(&self) -> bool {
+        self.is_builtin
+    }
+
     /// Classifies one text. Any other columns that the model uses count as blank.
     pub fn predict(&self, text: &str) -> Prediction {
         // With no cells to refuse, only an overflow can fail.

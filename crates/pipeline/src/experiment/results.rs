@@ -7,8 +7,12 @@ use mashair_corpus::{Corpus, RowWriter, Value, printable};
 use mashair_eval::{Intervals, McNemar, Metrics, PairedT, corrected_paired_t, mcnemar_grouped};
 use serde::{Deserialize, Serialize};
 
-use crate::labelling::rounded;
 use crate::{Error, Explanation, Result, TrainingEpoch};
+
+/// Four decimals, which print as they read.
+fn rounded(value: f32) -> f64 {
+    (f64::from(value) * 1e4).round() / 1e4
+}
 
 /// Recipes scored on the same test rows.
 #[derive(Clone, Debug, Serialize)]

@@ -1,7 +1,7 @@
 //! How far raters agree.
 
-use mashair_corpus::agreement::AgreementSummary;
 use mashair_eval::{Agreement, Undefined};
+use mashair_workflow::agreement::AgreementSummary;
 
 use super::{MOST_PANELS, label_counts};
 use crate::chart::strip;

@@ -1,6 +1,6 @@
 //! What a corpus is like.
 
-use mashair_corpus::explore::{
+use mashair_workflow::explore::{
     Distribution, DuplicateStatistics, Exploration, RepeatedText, Subset, Term,
 };
 
@@ -119,7 +119,7 @@ fn lengths(corpus: &Exploration) -> Section {
         .enumerate()
         .map(|(place, label)| Key::new(&label.name, colour(&label.name, place)));
     let keys: Vec<Key> = keys.collect();
-    let panel = |heading, of: fn(&mashair_corpus::explore::Lengths) -> &Distribution| {
+    let panel = |heading, of: fn(&mashair_workflow::explore::Lengths) -> &Distribution| {
         let by_label: Vec<_> = keys
             .iter()
             .zip(labels.clone().map(|label| of(&label.lengths)))

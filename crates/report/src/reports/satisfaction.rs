@@ -1,6 +1,6 @@
 //! Satisfied shares, their trend and the complaints behind them.
 
-use mashair_corpus::satisfaction::{GroupSatisfaction, Period, Satisfaction, Share};
+use mashair_workflow::satisfaction::{GroupSatisfaction, Period, Satisfaction, Share};
 
 use super::MOST_PANELS;
 use crate::chart::strip::{self, Marks};

@@ -4,13 +4,13 @@ mod browser;
 mod pages;
 mod tables;
 
-use mashair_corpus::agreement::RatedRows;
-use mashair_corpus::explore::{Exploration, ExploreOptions};
-use mashair_corpus::satisfaction::{RowLabels, Satisfaction, SatisfactionOptions};
 use mashair_corpus::{Corpus, LabelMap};
 use mashair_eval::Missing;
 use mashair_pipeline::{Comparison, Experiment, Folds, Grid, Recipe};
 use mashair_report::{Page, Report};
+use mashair_workflow::agreement::RatedRows;
+use mashair_workflow::explore::{Exploration, ExploreOptions};
+use mashair_workflow::satisfaction::{RowLabels, Satisfaction, SatisfactionOptions};
 
 /// It would end any element or attribute, add elements of its own, and clear a terminal.
 const HOSTILE: &str = "\"'></td></title><script>document.title='ran'</script><img src=x>\u{1b}[2J";

@@ -1,0 +1,69 @@
+//! Stratified random sampling.
+
+use std::cmp::Reverse;
+
+use fastrand::Rng;
+
+use crate::Corpus;
+
+impl Corpus {
+    /// A random `rows` of the rows, in their order and with each label's share kept.
+    pub fn sample(&self, rows: usize, seed: u64) -> Self {
+        self.draw(Some(rows), None, seed)
+    }
+
+    /// Up to `rows` random rows of each label, in their order.
+    pub fn sample_each_label(&self, rows: usize, seed: u64) -> Self {
+        self.draw(None, Some(rows), seed)
+    }
+
+    fn draw(&self, in_all: Option<usize>, of_each: Option<usize>, seed: u64) -> Self {
+        let mut groups = vec![Vec::new(); self.classes().len()];
+        for (row, &label) in self.labels().iter().enumerate() {
+            groups[label as usize].push(row);
+        }
+        draw(groups.iter_mut().collect(), in_all, of_each, seed);
+        let mut rows = groups.concat();
+        rows.sort_unstable();
+        self.subset(&rows)
+    }
+}
+
+/// Leaves a simple random sample of each group's rows.
+pub fn draw(
+    groups: Vec<&mut Vec<usize>>,
+    in_all: Option<usize>,
+    of_each: Option<usize>,
+    seed: u64,
+) {
+    let cap = of_each.unwrap_or(usize::MAX);
+    let mut sizes: Vec<usize> = groups.iter().map(|rows| rows.len().min(cap)).collect();
+    if let Some(wanted) = in_all {
+        sizes = apportion(&sizes, wanted);
+    }
+    let mut rng = Rng::with_seed(seed);
+    for (rows, size) in groups.into_iter().zip(sizes) {
+        if size < rows.len() {
+            rng.shuffle(rows);
+            rows.truncate(size);
+        }
+    }
+}
+
+/// Shares `wanted` out in proportion to `sizes`. The largest remainders get what rounding leaves.
+fn apportion(sizes: &[usize], wanted: usize) -> Vec<usize> {
+    let total: usize = sizes.iter().sum();
+    if wanted >= total {
+        return sizes.to_vec();
+    }
+    let scaled = |group: usize| sizes[group] as u128 * wanted as u128;
+    let mut groups: Vec<usize> = (0..sizes.len()).collect();
+    let mut shares: Vec<usize> = groups
+        .iter()
+        .map(|&group| (scaled(group) / total as u128) as usize)
+        .collect();
+    groups.sort_by_key(|&group| Reverse(scaled(group) % total as u128));
+    let left = wanted - shares.iter().sum::<usize>();
+    groups[..left].iter().for_each(|&group| shares[group] += 1);
+    shares
+}

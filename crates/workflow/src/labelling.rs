@@ -1,0 +1,205 @@
+//! A file's rows back, each with its prediction.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use mashair_corpus::{Format, RowReader, RowWriter, Value, printable};
+use rayon::prelude::*;
+use serde_json::value::{RawValue, to_raw_value};
+
+use mashair_pipeline::{Classifier, Error, Explanation, Outcome, Prediction};
+
+use crate::Result;
+
+const CHUNK_ROWS: usize = 8_192;
+/// How many words a spreadsheet cell shows; JSON has them all.
+const WORDS_SHOWN: usize = 6;
+
+/// What [`label_rows`] writes, and where.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Labelling {
+    /// A path, or `-` for standard output.
+    pub destination: PathBuf,
+    /// The format, whatever the destination's extension.
+    pub format: Option<Format>,
+    /// Whether to add the words that moved each prediction.
+    pub explain: bool,
+    /// Whether to add every label's probability.
+    pub probabilities: bool,
+    /// Files besides the input that must not be overwritten, such as the model's.
+    pub protected: Vec<PathBuf>,
+}
+
+impl Labelling {
+    /// Writes the label, the confidence and the outcome to `destination`.
+    pub fn to(destination: impl AsRef<Path>) -> Self {
+        Self {
+            destination: destination.as_ref().to_owned(),
+            format: None,
+            explain: false,
+            probabilities: false,
+            protected: Vec::new(),
+        }
+    }
+
+    fn is_json(&self) -> bool {
+        let format = self.format.or_else(|| Format::from_path(&self.destination));
+        matches!(format, Some(Format::Json | Format::JsonLines))
+    }
+}
+
+/// How many rows got which answer. It displays as one line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Labelled {
+    /// All rows.
+    pub rows: usize,
+    /// The rows of each label.
+    pub labels: BTreeMap<String, usize>,
+    /// The rows below the threshold of confidence.
+    pub unsure: usize,
+    /// The rows with nothing usable in them.
+    pub without_text: usize,
+}
+
+impl fmt::Display for Labelled {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "{} {}",
+            self.rows,
+            if self.rows == 1 { "row" } else { "rows" }
+        )?;
+        let labels = self
+            .labels
+            .iter()
+            .map(|(label, &rows)| (label.as_str(), rows));
+        let others = [
+            ("unsure", self.unsure),
+            ("with no usable text", self.without_text),
+        ];
+        let mut counts = labels.chain(others).filter(|&(_, rows)| rows > 0);
+        counts.try_for_each(|(what, rows)| write!(f, ", {rows} {}", printable(what)))
+    }
+}
+
+impl Labelled {
+    fn count(&mut self, prediction: &Prediction) {
+        self.rows += 1;
+        self.unsure += usize::from(prediction.outcome() == Outcome::Unsure);
+        self.without_text += usize::from(prediction.outcome() == Outcome::NoUsableText);
+        if let Some(rows) = prediction
+            .label()
+            .and_then(|label| self.labels.get_mut(label))
+        {
+            *rows += 1;
+        }
+    }
+}
+
+/// Four decimals, which print as they read.
+fn rounded(value: f32) -> f64 {
+    (f64::from(value) * 1e4).round() / 1e4
+}
+
+/// An explanation as it is written, made in parallel so that the writer only copies it.
+enum ExplanationCell {
+    Whole(Box<RawValue>),
+    StrongestWords(String),
+}
+
+impl ExplanationCell {
+    fn new(explanation: Explanation, as_json: bool) -> Self {
+        if as_json {
+            let json = to_raw_value(&explanation).expect("strings and numbers serialise");
+            return Self::Whole(json);
+        }
+        let words = explanation.strongest(WORDS_SHOWN).into_iter();
+        let words = words.map(|word| format!("{} ({:+.2})", word.text, word.weight));
+        Self::StrongestWords(words.collect::<Vec<_>>().join(" "))
+    }
+
+    fn value(&self) -> Value<'_> {
+        match self {
+            Self::Whole(json) => Value::Json(json),
+            Self::StrongestWords(words) => Value::Text(words),
+        }
+    }
+}
+
+/// Streams the rows of `reader` to a file, in order and with all their columns, adding
+/// `predicted_label` (`label` in JSON), `confidence` and `outcome`. The file appears only when
+/// it is whole. `progress` hears the number of rows written, and can cancel.
+pub fn label_rows(
+    model: &Classifier,
+    reader: &mut RowReader,
+    settings: &Labelling,
+    mut progress: impl FnMut(usize) -> ControlFlow<()>,
+) -> Result<Labelled> {
+    reader.text_column()?;
+    let as_json = settings.is_json();
+    let label = if as_json { "label" } else { "predicted_label" };
+    let by_label = model.labels().iter().filter(|_| settings.probabilities);
+    let by_label: Vec<String> = by_label.map(|label| format!("p_{label}")).collect();
+    let mut added = vec![label, "confidence", "outcome"];
+    added.extend(by_label.iter().map(String::as_str));
+    added.extend(settings.explain.then_some("explanation"));
+    let inputs = [reader.inputs(), &settings.protected].concat();
+    let mut writer = RowWriter::create(
+        &settings.destination,
+        settings.format,
+        reader.columns(),
+        &added,
+        &inputs,
+    )?;
+
+    let mut labelled = Labelled {
+        labels: model
+            .labels()
+            .iter()
+            .map(|label| (label.clone(), 0))
+            .collect(),
+        ..Labelled::default()
+    };
+    while let Some(table) = reader.read_chunk(CHUNK_ROWS)? {
+        let predictions = model.predict_table(&table)?;
+        let explanations = settings.explain.then(|| model.explain_table(&table));
+        let explanations = explanations.transpose()?.unwrap_or_default();
+        let explanations: Vec<_> = explanations
+            .into_par_iter()
+            .map(|why| ExplanationCell::new(why, as_json))
+            .collect();
+        let mut cells = Vec::new();
+        for (row, prediction) in predictions.iter().enumerate() {
+            let number = |p: f32| Value::Number(rounded(p));
+            cells.clear();
+            cells.push(prediction.label().map_or(Value::Null, Value::Text));
+            cells.push(prediction.confidence().map_or(Value::Null, number));
+            cells.push(Value::Text(prediction.outcome().as_str()));
+            let probabilities = prediction.probabilities().map(|(_, p)| number(p));
+            cells.extend(
+                probabilities
+                    .chain(std::iter::repeat(Value::Null))
+                    .take(by_label.len()),
+            );
+            let shown = |why| {
+                if prediction.outcome() != Outcome::NoUsableText {
+                    ExplanationCell::value(why)
+                } else {
+                    Value::Null
+                }
+            };
+            cells.extend(explanations.get(row).map(shown));
+            writer.write_table_row(&table, row, &cells)?;
+            labelled.count(prediction);
+        }
+        if progress(labelled.rows).is_break() {
+            return Err(Error::Cancelled.into());
+        }
+    }
+    writer.finish()?;
+    Ok(labelled)
+}

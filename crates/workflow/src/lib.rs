@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+
+pub mod agreement;
+#[cfg(feature = "xlsx")]
+pub mod annotate;
+pub mod clean;
+mod error;
+pub mod explore;
+mod groups;
+mod labelling;
+pub mod satisfaction;
+mod side;
+mod words;
+
+pub use error::{Error, Result};
+pub use labelling::{Labelled, Labelling, label_rows};

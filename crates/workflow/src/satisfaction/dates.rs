@@ -1,0 +1,234 @@
+//! Dates as exports and people write them.
+
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use jiff::Span;
+use jiff::civil::{Date, date};
+use mashair_corpus::internal::fold;
+use mashair_corpus::internal::quote;
+use mashair_corpus::{Table, normalize_label};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+/// Leaves out Hijri years, which would otherwise pass for Gregorian ones.
+const YEARS: RangeInclusive<i64> = 1900..=2200;
+const SECONDS_A_DAY: i64 = 86_400;
+
+/// In English, and in the Arabic of Egypt and the Gulf, the Levant and the Maghreb. Of a name in
+/// two words, such as تشرين الأول, the two are written together.
+const MONTHS: [&str; 12] = [
+    "january jan يناير كانونالثاني جانفي",
+    "february feb فبراير شباط فيفري",
+    "march mar مارس آذار",
+    "april apr أبريل نيسان أفريل",
+    "may مايو أيار ماي",
+    "june jun يونيو يونيه حزيران جوان",
+    "july jul يوليو يوليه تموز جويلية يوليوز",
+    "august aug أغسطس آب أوت غشت",
+    "september sep sept سبتمبر أيلول شتنبر",
+    "october oct أكتوبر تشرينالأول",
+    "november nov نوفمبر تشرينالثاني نونبر",
+    "december dec ديسمبر كانونالأول دجنبر",
+];
+
+/// The order of the day and the month in a date such as `03/04/2024`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    /// 3 April.
+    DayFirst,
+    /// March 4.
+    MonthFirst,
+}
+
+/// What one cell can mean.
+#[derive(Clone, Copy)]
+enum Reading {
+    Blank,
+    Unreadable,
+    Certain(Date),
+    /// Numbers that end in the year. Each order gives a date or none.
+    Ordered {
+        day_first: Option<Date>,
+        month_first: Option<Date>,
+        /// With a year of two digits, `24/03/04` might also start with the year.
+        is_evidence: bool,
+    },
+}
+
+/// The date in each cell of `column`, as written: the time and its zone are ignored.
+pub(super) fn read(
+    table: &Table,
+    column: usize,
+    order: Option<DateOrder>,
+) -> Result<Vec<Option<Date>>> {
+    let rows = (0..table.len()).into_par_iter();
+    let readings: Vec<Reading> = rows.map(|row| reading(table.cell(row, column))).collect();
+    let order = order.or_else(|| readings.iter().find_map(only_order));
+    let settle = |(row, reading): (usize, &Reading)| {
+        let fail = |problem: &str| {
+            let cell = quote(table.cell(row, column));
+            table
+                .place()
+                .at(table.line(row))
+                .malformed(format!("{cell} {problem}"))
+        };
+        let date = match (*reading, order) {
+            (Reading::Blank, _) => return Ok(None),
+            (Reading::Certain(date), _) => Ok(date),
+            (
+                Reading::Unreadable
+                | Reading::Ordered {
+                    day_first: None,
+                    month_first: None,
+                    ..
+                },
+                _,
+            ) => Err("is not a Gregorian date. Write it as 2024-03-31, or leave it blank"),
+            (Reading::Ordered { day_first, .. }, Some(DateOrder::DayFirst)) => {
+                day_first.ok_or("does not have the day first, as this column's dates should")
+            }
+            (Reading::Ordered { month_first, .. }, Some(DateOrder::MonthFirst)) => {
+                month_first.ok_or("does not have the month first, as this column's dates should")
+            }
+            (
+                Reading::Ordered {
+                    day_first: Some(a),
+                    month_first: Some(b),
+                    is_evidence: true,
+                },
+                None,
+            ) if a == b => Ok(a),
+            (Reading::Ordered { .. }, None) => Err(
+                "can be read in more than one order. Give `--date-order day-first` or `--date-order month-first`",
+            ),
+        };
+        Ok(date.map(Some).map_err(fail)?)
+    };
+    readings.iter().enumerate().map(settle).collect()
+}
+
+fn only_order(reading: &Reading) -> Option<DateOrder> {
+    match reading {
+        Reading::Ordered {
+            day_first: Some(_),
+            month_first: None,
+            is_evidence: true,
+        } => Some(DateOrder::DayFirst),
+        Reading::Ordered {
+            day_first: None,
+            month_first: Some(_),
+            is_evidence: true,
+        } => Some(DateOrder::MonthFirst),
+        _ => None,
+    }
+}
+
+fn reading(cell: &str) -> Reading {
+    let text = if cell.is_ascii() {
+        cell.to_ascii_lowercase()
+    } else {
+        fold(cell)
+    };
+    let text = text.trim();
+    match from_number(text)
+        .map(Reading::Certain)
+        .or_else(|| from_parts(text))
+    {
+        Some(reading) => reading,
+        // "NaT" is pandas' missing date.
+        None if text == "nat" || normalize_label(text).is_none() => Reading::Blank,
+        None => Reading::Unreadable,
+    }
+}
+
+fn civil(year: i64, month: i64, day: i64) -> Option<Date> {
+    let year = YEARS.contains(&year).then_some(year as i16)?;
+    Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
+}
+
+/// Excel's day number, `20240331`, or Unix time in seconds or milliseconds.
+fn from_number(text: &str) -> Option<Date> {
+    let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let number: i64 = whole
+        .parse()
+        .ok()
+        .filter(|_| decimals.bytes().all(|byte| byte.is_ascii_digit()))?;
+    let after = |epoch: Date, days| epoch.checked_add(Span::new().try_days(days).ok()?).ok();
+    match number {
+        20_000..80_000 => after(date(1899, 12, 30), number),
+        10_000_000..100_000_000 => civil(number / 10_000, number / 100 % 100, number % 100),
+        1_000_000_000..4_000_000_000 => after(date(1970, 1, 1), number / SECONDS_A_DAY),
+        1_000_000_000_000..4_000_000_000_000 => {
+            after(date(1970, 1, 1), number / 1_000 / SECONDS_A_DAY)
+        }
+        _ => None,
+    }
+}
+
+fn month_named(word: &str) -> Option<i64> {
+    static NUMBERS: LazyLock<HashMap<String, i64>> = LazyLock::new(|| {
+        let each = |(names, number): (&'static str, i64)| {
+            names.split(' ').map(move |name| (fold(name), number))
+        };
+        MONTHS.into_iter().zip(1..).flat_map(each).collect()
+    });
+    NUMBERS.get(word).copied()
+}
+
+/// `piece` without the time of day in it: `2024-03-31t22:10:05+03:00` gives `2024-03-31t`.
+fn without_time(piece: &str) -> &str {
+    match piece.split_once(':') {
+        Some((start, _)) => start.trim_end_matches(|c: char| c.is_ascii_digit()),
+        None => piece,
+    }
+}
+
+/// A date in three parts. Other words, such as weekdays, are passed over.
+fn from_parts(text: &str) -> Option<Reading> {
+    let is_zone = |piece: &&str| {
+        piece
+            .trim_start_matches(char::is_alphabetic)
+            .starts_with('+')
+            || piece.starts_with('-')
+    };
+    let pieces = text
+        .split_whitespace()
+        .filter(|piece| !is_zone(piece))
+        .map(without_time);
+    let (mut numbers, mut month, mut previous) = (Vec::with_capacity(3), None, "");
+    for part in pieces.flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric())) {
+        // Letters after digits are an ordinal's ending, the T of ISO 8601, or the م of an era.
+        let digits = part.trim_end_matches(char::is_alphabetic);
+        if !digits.is_empty() {
+            numbers.push((digits.parse::<i64>().ok()?, digits.len()));
+        } else if month.is_none() {
+            let in_two_words =
+                || (!previous.is_ascii()).then(|| month_named(&format!("{previous}{part}")))?;
+            month = month_named(part).or_else(in_two_words);
+            previous = part;
+        }
+    }
+    let certain = |year, month, day| civil(year, month, day).map(Reading::Certain);
+    match (month, &numbers[..]) {
+        (Some(month), &[(day, ..=2), (year, 4)] | &[(year, 4), (day, ..=2)]) => {
+            certain(year, month, day)
+        }
+        // Excel's 31-Mar-24.
+        (Some(month), &[(day, ..=2), (year, 2)]) => certain(2_000 + year, month, day),
+        (None, &[(year, 4), (month, ..=2), (day, ..=2)]) => certain(year, month, day),
+        (None, &[(first, ..=2), (second, ..=2), (year, digits @ (2 | 4))]) => {
+            let year = if digits == 2 { 2_000 + year } else { year };
+            Some(Reading::Ordered {
+                day_first: civil(year, second, first),
+                month_first: civil(year, first, second),
+                is_evidence: digits == 4,
+            })
+        }
+        _ => None,
+    }
+}
