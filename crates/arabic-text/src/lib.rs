@@ -27,6 +27,7 @@ mod config;
 mod error;
 pub mod lexicon;
 mod normalize;
+pub mod personal;
 mod prayers;
 mod preset;
 mod stem;

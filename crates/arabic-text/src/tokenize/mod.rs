@@ -157,7 +157,7 @@ fn basic_letters_length(text: &str) -> usize {
 }
 
 /// A Latin handle ends where Latin does, since an Arabic word often follows it with no space.
-fn handle_length(text: &str) -> Option<usize> {
+pub(crate) fn handle_length(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let ends = |&at: &usize| {
         !(bytes[at].is_ascii_alphanumeric() || bytes[at] == b'_')

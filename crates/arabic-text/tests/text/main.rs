@@ -4,6 +4,7 @@ mod lists;
 mod negation;
 mod normalize;
 mod oracles;
+mod personal;
 mod properties;
 mod settings;
 mod stem;
