@@ -121,7 +121,7 @@ pub fn run() -> Result<()> {
         5.0,
     );
     let (seconds, _) = best_of(5, || {
-        Ok(Resampling::default().apply(data.features, labels, data.class_count, 0)?)
+        Ok(Resampling::default().apply(unigrams.view(), labels, data.class_count, 0)?)
     })?;
     compare_seconds("SMOTE", seconds, peer("imbalanced-learn", "smote")?, 3.0);
     Ok(())

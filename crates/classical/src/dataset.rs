@@ -1,9 +1,10 @@
 //! The training data as callers give it, and as solvers see it once checked.
 
-use sprs::CsMatViewI;
+use mashair_core::ClassWeights;
 
-use crate::error::require_memory;
-use crate::{Error, Result};
+use crate::error::{require, require_memory};
+use crate::matrix::SparseRows;
+use crate::{Error, Matrix, Result};
 
 /// The most classes that a model may have.
 pub(crate) const MAX_CLASSES: usize = 65_536;
@@ -12,31 +13,30 @@ const TABLE_LIMIT_MB: u64 = 16_000;
 /// Larger values would overflow single precision when squared and summed.
 const MAX_VALUE: f32 = 1e15;
 
-/// Labelled rows to fit on. Nothing is copied.
+/// Labelled rows to fit on.
 #[derive(Debug, Clone, Copy)]
 pub struct Dataset<'a> {
-    /// One row an example, in CSR form.
-    pub features: CsMatViewI<'a, f32, u32, usize>,
+    /// One row an example.
+    pub features: Matrix<'a>,
     /// The class of every row of `features`, in `0..class_count`.
     pub labels: &'a [u32],
     /// How many classes the model scores. One without training rows is never predicted.
     pub class_count: usize,
     /// The rows to fit on, or all of them. A row listed twice counts twice.
     pub rows: Option<&'a [usize]>,
+    /// How much every row of `features` counts, or once each. A row of weight 0 is left out.
+    pub weights: Option<&'a [f32]>,
 }
 
 impl<'a> Dataset<'a> {
     /// All the rows of `features`.
-    pub fn new(
-        features: CsMatViewI<'a, f32, u32, usize>,
-        labels: &'a [u32],
-        class_count: usize,
-    ) -> Self {
+    pub fn new(features: impl Into<Matrix<'a>>, labels: &'a [u32], class_count: usize) -> Self {
         Self {
-            features,
+            features: features.into(),
             labels,
             class_count,
             rows: None,
+            weights: None,
         }
     }
 
@@ -47,6 +47,21 @@ impl<'a> Dataset<'a> {
             rows: Some(rows),
             ..self
         }
+    }
+
+    /// The same data, with a weight for every row of the matrix: 2 counts a row twice.
+    #[must_use]
+    pub fn with_weights(self, weights: &'a [f32]) -> Self {
+        Self {
+            weights: Some(weights),
+            ..self
+        }
+    }
+
+    /// Checks the data, and gives it to `work`.
+    pub(crate) fn checked<T>(&self, work: impl FnOnce(&Training) -> Result<T>) -> Result<T> {
+        self.features
+            .with_rows(|matrix| work(&Training::new(self, matrix)?))
     }
 }
 
@@ -65,6 +80,24 @@ impl Row<'_> {
             .map(|(&column, &value)| (column as usize, value))
     }
 
+    /// The first entry that is `bad`, as an error about row `number`.
+    fn fault(self, number: usize, bad: fn(f32) -> bool, reason: &'static str) -> Result<()> {
+        let found = self.entries().find(|&(_, value)| bad(value));
+        found.map_or(Ok(()), |(column, value)| {
+            Err(Error::Value {
+                row: number,
+                column: column as u32,
+                value,
+                reason,
+            })
+        })
+    }
+
+    pub fn require_numbers(self, number: usize) -> Result<()> {
+        let reason = "features must be numbers between -1e15 and 1e15";
+        self.fault(number, |v| v.is_nan() || v.abs() > MAX_VALUE, reason)
+    }
+
     /// The entries of a row from outside, less those that a model of `feature_count` has no use for.
     pub fn entries_below(self, feature_count: usize) -> impl Iterator<Item = (usize, f32)> {
         self.entries()
@@ -79,6 +112,7 @@ pub(crate) struct Example<'a> {
     /// The place of its class in [`Training::classes`].
     pub class: usize,
     pub squared_norm: f32,
+    pub weight: f32,
 }
 
 /// A checked [`Dataset`]. Classes are renumbered so that solvers see only those that have rows.
@@ -86,61 +120,54 @@ pub(crate) struct Training<'a> {
     pub examples: Vec<Example<'a>>,
     /// The caller's id of each class that has rows, ascending.
     pub classes: Vec<usize>,
-    /// How many rows each of `classes` has.
-    pub class_sizes: Vec<usize>,
+    /// The weight of the rows of each of `classes`.
+    pub class_sizes: Vec<f64>,
     /// The caller's count, with the absent classes.
     pub class_count: usize,
     pub feature_count: usize,
-    /// The matrix row, column and value of the first negative entry.
-    first_negative: Option<(usize, u32, f32)>,
+    /// For the learners that read values as counts: an error if one is negative.
+    pub non_negative: Result<()>,
 }
 
 impl<'a> Training<'a> {
-    pub fn new(data: &Dataset<'a>) -> Result<Self> {
-        check_shape(data)?;
-        let (indptr, columns, values) = data.features.into_raw_storage();
+    fn new(data: &Dataset, matrix: SparseRows<'a>) -> Result<Self> {
+        check_shape(data, matrix.0.shape())?;
         let count = data.rows.map_or(data.labels.len(), <[usize]>::len);
         let mut examples = Vec::with_capacity(count);
-        let mut sizes = vec![0; data.class_count];
-        let mut first_negative = None;
+        let mut sizes = vec![0.0; data.class_count];
+        let mut non_negative = Ok(());
         for place in 0..count {
             let number = data.rows.map_or(place, |rows| rows[place]);
             let class = class_of(data, number)?;
-            sizes[class] += 1;
-            // A view of some of a matrix's rows keeps the whole matrix's offsets.
-            let span = indptr[number] - indptr[0]..indptr[number + 1] - indptr[0];
-            let row = Row {
-                columns: &columns[span.clone()],
-                values: &values[span],
-            };
-            let (squared_norm, any_sign) = summarise(row.values);
-            let find = |bad: fn(f32) -> bool| {
-                let (column, value) = row.entries().find(|&(_, value)| bad(value))?;
-                Some((number, column as u32, value))
-            };
-            if (squared_norm.is_nan() || squared_norm > MAX_VALUE * MAX_VALUE)
-                && let Some((row, column, value)) = find(|v| v.is_nan() || v.abs() > MAX_VALUE)
-            {
-                let reason = "features must be numbers between -1e15 and 1e15";
-                return Err(Error::Value {
-                    row,
-                    column,
-                    value,
-                    reason,
-                });
+            let weight = data.weights.map_or(1.0, |weights| weights[number]);
+            if weight == 0.0 {
+                continue;
+            } else if !(1e-9..=1e9).contains(&weight) {
+                return Err(Error::Shape(format!(
+                    "row {number} has weight {weight}, which must be 0, or between 1e-9 and 1e9"
+                )));
             }
-            if any_sign && first_negative.is_none() {
-                first_negative = find(|value| value < 0.0);
+            sizes[class] += f64::from(weight);
+            let row = matrix.row(number);
+            let (squared_norm, any_sign) = summarise(row.values);
+            if squared_norm.is_nan() || squared_norm > MAX_VALUE * MAX_VALUE {
+                row.require_numbers(number)?;
+            }
+            if any_sign && non_negative.is_ok() {
+                let reason = "this learner reads features as counts, which cannot be negative: \
+                              use `svm`, `logistic` or `gaussian-bayes`";
+                non_negative = row.fault(number, |value| value < 0.0, reason);
             }
             examples.push(Example {
                 row,
                 class,
                 squared_norm,
+                weight,
             });
         }
 
         let classes: Vec<usize> = (0..data.class_count)
-            .filter(|&class| sizes[class] > 0)
+            .filter(|&class| sizes[class] > 0.0)
             .collect();
         if classes.len() < 2 {
             return Err(Error::TooFewClasses {
@@ -152,29 +179,28 @@ impl<'a> Training<'a> {
                 example.class = classes.partition_point(|&class| class < example.class);
             }
         }
-        sizes.retain(|&size| size > 0);
+        sizes.retain(|&size| size > 0.0);
         Ok(Self {
             examples,
             classes,
             class_sizes: sizes,
             class_count: data.class_count,
-            feature_count: data.features.cols(),
-            first_negative,
+            feature_count: matrix.0.cols(),
+            non_negative,
         })
     }
 
-    /// For the learners that read values as counts.
-    pub fn require_non_negative(&self) -> Result<()> {
-        let reason = "this learner reads features as counts, which cannot be negative: \
-                      use `svm`, `logistic` or `gaussian-bayes`";
-        self.first_negative.map_or(Ok(()), |(row, column, value)| {
-            Err(Error::Value {
-                row,
-                column,
-                value,
-                reason,
-            })
-        })
+    /// The weight of each class that has rows.
+    pub fn class_weights(&self, setting: &ClassWeights) -> Result<Vec<f64>> {
+        let mut sizes = vec![0.0; self.class_count];
+        for (&class, &size) in self.classes.iter().zip(&self.class_sizes) {
+            sizes[class] = size;
+        }
+        let weights = setting.of_sizes(&sizes).unwrap_or_default();
+        let expected = format!("a list of {}, one for each class", self.class_count);
+        let found = format!("a list of {}", setting.listed().len());
+        require(!weights.is_empty(), "class_weights", &expected, found)?;
+        Ok(self.classes.iter().map(|&class| weights[class]).collect())
     }
 
     /// Refuses a fit that keeps `bytes` for each feature and class, if that is absurdly much.
@@ -210,23 +236,23 @@ impl<'a> Training<'a> {
         wide
     }
 
-    /// The sum of `map(value)` for each feature and class, feature-major.
+    /// The weighted sum of `map(value)` for each feature and class, feature-major.
     pub fn class_totals(&self, map: impl Fn(f32) -> f32) -> Vec<f64> {
         let width = self.classes.len();
         let mut totals = vec![0.0; self.feature_count * width];
         for example in &self.examples {
             for (feature, value) in example.row.entries() {
-                totals[feature * width + example.class] += f64::from(map(value));
+                totals[feature * width + example.class] += f64::from(example.weight * map(value));
             }
         }
         totals
     }
 }
 
-fn check_shape(data: &Dataset) -> Result<()> {
-    let (rows, columns) = data.features.shape();
-    let problem = if !data.features.is_csr() {
-        "the matrix is stored by column (CSC), not by row (CSR)".into()
+fn check_shape(data: &Dataset, (rows, columns): (usize, usize)) -> Result<()> {
+    let weights = data.weights.map_or(rows, <[f32]>::len);
+    let problem = if weights != rows {
+        format!("the matrix has {rows} rows, but there are {weights} row weights")
     } else if data.labels.len() != rows {
         format!(
             "the matrix has {rows} rows, but there are {} labels",
@@ -234,8 +260,6 @@ fn check_shape(data: &Dataset) -> Result<()> {
         )
     } else if columns == 0 {
         "the matrix has no columns, so there is no feature to learn from".into()
-    } else if columns >= u32::MAX as usize || rows >= u32::MAX as usize {
-        format!("{rows} rows by {columns} columns is past what 32 bits can number")
     } else if data.class_count > MAX_CLASSES {
         format!(
             "{} classes is over the limit of {MAX_CLASSES}",

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-/// Why a model could not be fitted or rebuilt.
+use mashair_core::{Cancelled, ClassWeights};
+
+/// Why a model could not be fitted, rebuilt or used.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -16,8 +18,8 @@ pub enum Error {
         /// What it is.
         found: String,
     },
-    /// The matrix, labels and chosen rows do not fit together.
-    #[error("unusable training data: {0}")]
+    /// The matrix, labels, weights, chosen rows or model do not fit together.
+    #[error("unusable data: {0}")]
     Shape(String),
     /// A feature value that this learner cannot use.
     #[error("row {row}, column {column} holds {value}, but {reason}")]
@@ -30,6 +32,12 @@ pub enum Error {
         value: f32,
         /// What the learner needs instead.
         reason: &'static str,
+    },
+    /// The rows have weights, which this learner cannot honour.
+    #[error("`{learner}` cannot weight rows: use a linear learner, `forest` or a vote among them")]
+    RowWeights {
+        /// The learner's `kind`.
+        learner: &'static str,
     },
     /// There is nothing to tell apart.
     #[error("training needs rows of at least two classes, but has rows of {present}")]
@@ -64,6 +72,12 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("training was cancelled")]
     Cancelled,
+}
+
+impl From<Cancelled> for Error {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 /// The result of anything in this crate that can fail.
@@ -139,6 +153,11 @@ pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<()> {
         "between 1e-12 and 1e12",
         value,
     )
+}
+
+pub(crate) fn require_class_weights(weights: &ClassWeights) -> Result<()> {
+    let mut listed = weights.listed().iter();
+    listed.try_for_each(|&weight| require_positive("class_weights", weight))
 }
 
 pub(crate) fn require_tolerance(tolerance: f64) -> Result<()> {

@@ -4,6 +4,8 @@
 //! instruction serve every class. No kernel fuses or reorders its sums by instruction set, so
 //! results do not depend on the processor.
 
+use std::ops::{Deref, DerefMut};
+
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::dataset::Row;
@@ -59,15 +61,6 @@ impl Table {
         self.stride
     }
 
-    pub fn cells(&self) -> &[f32] {
-        &self.cells[self.start..self.cells.len() - MAX_LANES]
-    }
-
-    pub fn cells_mut(&mut self) -> &mut [f32] {
-        let end = self.cells.len() - MAX_LANES;
-        &mut self.cells[self.start..end]
-    }
-
     /// Sets `out[class]` to the sum of `map(value) * table[column][class]`. Columns past the
     /// table count for nothing.
     #[inline]
@@ -92,7 +85,7 @@ impl Table {
     /// Asks for the start of each of `row`'s features to be brought into the cache.
     #[inline]
     pub fn prefetch(&self, row: Row) {
-        let start = self.cells().as_ptr();
+        let start = self.as_ptr();
         for &column in row.columns {
             prefetch_line(start.wrapping_add(column as usize * self.stride).cast());
         }
@@ -101,7 +94,7 @@ impl Table {
     /// [`Self::dot`] for a table whose last row belongs to a feature that is always 1.
     pub fn dot_with_bias(&self, row: Row, out: &mut [f32]) {
         self.dot(row, |value| value, out);
-        let bias = &self.cells()[self.cells().len() - self.stride..];
+        let bias = &self[self.len() - self.stride..];
         out.iter_mut()
             .zip(bias)
             .for_each(|(sum, bias)| *sum += bias);
@@ -110,8 +103,8 @@ impl Table {
     /// [`Self::add`] for a table whose last row belongs to a feature that is always 1.
     pub fn add_with_bias(&mut self, row: Row, steps: &[f32]) {
         self.add(row, steps, None);
-        let at = self.cells().len() - self.stride;
-        self.cells_mut()[at..]
+        let at = self.len() - self.stride;
+        self[at..]
             .iter_mut()
             .zip(steps)
             .for_each(|(bias, step)| *bias += step);
@@ -122,7 +115,7 @@ impl Table {
     #[inline]
     pub fn add(&mut self, row: Row, steps: &[f32], scales: Option<&Self>) {
         let (arch, stride) = (self.arch, self.stride);
-        let (cells, scales) = (self.cells_mut(), scales.map(Self::cells));
+        let (cells, scales) = (&mut self[..], scales.map(Deref::deref));
         match stride {
             1 => add::<1>(cells, scales, 1, 0, row, steps),
             2 => add::<2>(cells, scales, 1, 0, row, steps),
@@ -135,6 +128,23 @@ impl Table {
                 steps,
             }),
         }
+    }
+}
+
+impl Deref for Table {
+    type Target = [f32];
+
+    #[inline]
+    fn deref(&self) -> &[f32] {
+        &self.cells[self.start..self.cells.len() - MAX_LANES]
+    }
+}
+
+impl DerefMut for Table {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        let end = self.cells.len() - MAX_LANES;
+        &mut self.cells[self.start..end]
     }
 }
 

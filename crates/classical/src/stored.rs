@@ -1,6 +1,6 @@
 //! A model as a small header and flat arrays, ready for any container such as safetensors.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::columns::Columns;
 use crate::error::require_model;
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A model taken apart for saving. Later releases keep its layout.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stored {
     /// The kind of model and its few scalars.
     pub header: Header,
@@ -23,7 +23,8 @@ pub struct Stored {
 }
 
 /// A flat array of a [`Stored`] model.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Array {
     /// Finite numbers.
     F32(Vec<f32>),
@@ -66,6 +67,7 @@ enum Layout {
 
 impl Model {
     /// Takes a copy of the model apart for saving.
+    #[doc(hidden)]
     pub fn to_stored(&self) -> Stored {
         let mut arrays = Vec::new();
         let header = Header(store(self, "", &mut arrays));
@@ -76,6 +78,7 @@ impl Model {
     ///
     /// # Errors
     /// [`Error::InvalidModel`] if an array is missing, left over, or inconsistent with the rest.
+    #[doc(hidden)]
     pub fn from_stored(stored: Stored) -> Result<Self> {
         let Stored { header, mut arrays } = stored;
         let model = rebuild(header.0, "", &mut arrays)?;
@@ -85,6 +88,18 @@ impl Model {
                 "the array {name:?} is not part of it"
             ))),
         }
+    }
+}
+
+impl Serialize for Model {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        self.to_stored().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Model {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        Self::from_stored(Stored::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }
 

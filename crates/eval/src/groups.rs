@@ -1,6 +1,7 @@
 //! Groups of rows that belong together, such as the copies of a text or the posts of an author.
 
 use foldhash::HashMap;
+use mashair_core::number;
 
 use crate::error::{Result, check_length, check_limit};
 
@@ -13,16 +14,9 @@ pub(crate) struct DenseIds {
 
 impl DenseIds {
     pub fn new(ids: &[u32]) -> Self {
-        let mut numbers = HashMap::default();
-        let renumber = |&id: &u32| {
-            let next = numbers.len() as u32;
-            *numbers.entry(id).or_insert(next)
-        };
-        let ids = ids.iter().map(renumber).collect();
-        Self {
-            ids,
-            count: numbers.len(),
-        }
+        let ids = number(ids);
+        let count = ids.iter().max().map_or(0, |&last| last as usize + 1);
+        Self { ids, count }
     }
 
     /// The group of each of `rows` rows. Without groups, each row is its own.
@@ -60,8 +54,7 @@ pub fn merge_groups(a: &[u32], b: &[u32]) -> Vec<u32> {
             parents[one.max(other) as usize] = one.min(other);
         }
     }
-    let roots: Vec<u32> = (0..rows).map(|row| root(&mut parents, row)).collect();
-    DenseIds::new(&roots).ids
+    number((0..rows).map(|row| root(&mut parents, row)))
 }
 
 /// The union-find root of `row`, halving the path on the way.

@@ -1,17 +1,27 @@
-use crate::strings::{Lexis, span};
+use mashair_core::{Interner, span};
 
 /// Tokenised texts, with each distinct token stored once.
+///
+/// A text is any list of strings: `&str`s, a `Vec<String>`, or `arabic-text`'s `Tokens`.
+///
+/// ```
+/// let texts = vec![vec!["نت".to_string(), "بطيء".to_string()]];
+/// let documents: mashair_features::Documents = texts.into_iter().collect();
+/// assert!(documents.tokens(0).eq(["نت", "بطيء"]));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Documents {
-    lexis: Lexis,
+    interner: Interner,
     tokens: Vec<u32>,
     ends: Vec<usize>,
 }
 
 impl Documents {
     /// Adds one text's tokens.
-    pub fn push<'a>(&mut self, tokens: impl IntoIterator<Item = &'a str>) {
-        let ids = tokens.into_iter().map(|token| self.lexis.intern(token));
+    pub fn push(&mut self, tokens: impl IntoIterator<Item: AsRef<str>>) {
+        let ids = tokens
+            .into_iter()
+            .map(|token| self.interner.intern(token.as_ref()));
         self.tokens.extend(ids);
         self.ends.push(self.tokens.len());
     }
@@ -22,8 +32,8 @@ impl Documents {
             *self = other;
             return;
         }
-        let words = other.lexis.words().iter();
-        let renumbered: Vec<u32> = words.map(|word| self.lexis.intern(word)).collect();
+        let words = other.interner.words().iter();
+        let renumbered: Vec<u32> = words.map(|word| self.interner.intern(word)).collect();
         let start = self.tokens.len();
         self.tokens
             .extend(other.tokens.iter().map(|&id| renumbered[id as usize]));
@@ -42,25 +52,22 @@ impl Documents {
 
     /// The tokens of one text; none for a row past the end.
     pub fn tokens(&self, row: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
-        let words = self.lexis.words();
-        self.ids(row).iter().map(|&id| words.at(id as usize))
+        let words = self.interner.words();
+        self.ids(row).iter().map(|&id| words.get(id as usize))
     }
 
     /// The distinct tokens.
-    pub fn lexis(&self) -> &Lexis {
-        &self.lexis
+    #[doc(hidden)]
+    pub fn lexis(&self) -> &Interner {
+        &self.interner
     }
 
     pub(crate) fn ids(&self, row: usize) -> &[u32] {
-        if row < self.len() {
-            &self.tokens[span(&self.ends, row)]
-        } else {
-            &[]
-        }
+        &self.tokens[span(&self.ends, row)]
     }
 }
 
-impl<'a, T: IntoIterator<Item = &'a str>> FromIterator<T> for Documents {
+impl<T: IntoIterator<Item: AsRef<str>>> FromIterator<T> for Documents {
     fn from_iter<I: IntoIterator<Item = T>>(texts: I) -> Self {
         let mut documents = Self::default();
         texts.into_iter().for_each(|text| documents.push(text));

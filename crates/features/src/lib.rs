@@ -7,17 +7,25 @@ mod error;
 mod ngrams;
 mod rows;
 mod selection;
-mod strings;
 mod vectorizer;
 mod vectors;
 
-pub use column::ColumnEncoder;
 pub use counted::CountedVectorizer;
 pub use documents::Documents;
 pub use error::Error;
-pub use ngrams::{Ngrams, TermCounts, Unit, Vocabulary, Weighting, token_key};
-pub use rows::{SparseMatrix, SparseRows};
+pub use ngrams::{Ngrams, TermCounts, Unit, Weighting};
+pub use rows::SparseMatrix;
 pub use selection::{Criterion, SelectedColumns, Selection};
-pub use strings::{Lexis, Strings};
-pub use vectorizer::{Occurrence, Scratch, Vectorizer};
+/// The version whose matrices this crate gives.
+pub use sprs;
+pub use vectorizer::Vectorizer;
 pub use vectors::{Coverage, WordVectors, aravec_spelling};
+// What mashair's pipeline needs to score one text at a time and to store models.
+#[doc(hidden)]
+pub use {
+    column::ColumnEncoder,
+    mashair_core::{Interner as Lexis, Strings},
+    ngrams::{Vocabulary, token_key},
+    rows::SparseRows,
+    vectorizer::{Occurrence, Scratch},
+};

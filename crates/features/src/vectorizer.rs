@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::ngrams::{Tally, char_terms, word_terms};
 use crate::{
@@ -9,8 +10,8 @@ use crate::{
     Vocabulary, token_key,
 };
 
-/// Fitted blocks of n-grams, side by side.
-#[derive(Clone, Debug, Default)]
+/// Fitted blocks of n-grams, side by side. Through serde it is saved whole.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Vectorizer {
     blocks: Vec<Vocabulary>,
 }
@@ -90,11 +91,13 @@ impl Vectorizer {
     }
 
     /// Joins vocabularies that were fitted or stored earlier.
+    #[doc(hidden)]
     pub fn from_blocks(blocks: Vec<Vocabulary>) -> Self {
         Self { blocks }
     }
 
     /// The blocks, left to right.
+    #[doc(hidden)]
     pub fn blocks(&self) -> &[Vocabulary] {
         &self.blocks
     }
@@ -115,6 +118,7 @@ impl Vectorizer {
     }
 
     /// Writes one text into the open row of `out`. Its columns are distinct but not sorted.
+    #[doc(hidden)]
     pub fn write<'a>(
         &self,
         tokens: impl Iterator<Item = &'a str> + Clone,
@@ -128,6 +132,7 @@ impl Vectorizer {
     }
 
     /// Visits every occurrence of a known term.
+    #[doc(hidden)]
     pub fn visit_occurrences<'a>(
         &self,
         tokens: impl Iterator<Item = &'a str> + Clone,
@@ -169,6 +174,7 @@ impl Vectorizer {
     /// Gives a network's input: for each token, the columns whose embeddings sum to its vector,
     /// with their weights. A word n-gram has its weight in the text and goes to its first token;
     /// character n-grams are weighted as if the token were the whole text.
+    #[doc(hidden)]
     pub fn visit_positions<'a>(
         &self,
         tokens: impl Iterator<Item = &'a str> + Clone,
@@ -216,7 +222,8 @@ impl Vectorizer {
     pub fn term(&self, mut column: usize) -> Option<(Unit, &str)> {
         for block in &self.blocks {
             if column < block.width() {
-                return Some((block.settings().unit, block.terms().get(column)?));
+                let term = (block.settings().unit, block.terms().get(column));
+                return (!block.terms().is_empty()).then_some(term);
             }
             column -= block.width();
         }

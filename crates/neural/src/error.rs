@@ -111,3 +111,9 @@ pub enum Error {
     #[error(transparent)]
     Candle(#[from] candle_core::Error),
 }
+
+impl From<mashair_core::Cancelled> for Error {
+    fn from(_: mashair_core::Cancelled) -> Self {
+        Self::Cancelled
+    }
+}

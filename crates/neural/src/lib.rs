@@ -9,9 +9,7 @@
 //! The crate takes ids, not text, so any tokeniser will do.
 //!
 //! ```
-//! use std::ops::ControlFlow;
-//!
-//! use mashair_neural::{NetworkConfig, Sequences, TrainingSet};
+//! use mashair_neural::{NetworkConfig, Sequences, TrainingSet, no_progress};
 //!
 //! let mut texts = Sequences::new();
 //! for ids in [[0, 1], [0, 2], [3, 1], [3, 2]] {
@@ -21,7 +19,7 @@
 //! config.training.epochs = Some(20);
 //!
 //! let set = TrainingSet::new(&texts, &[0, 1, 0, 1], 2, 4);
-//! let network = config.fit(&set, 7, &|_| ControlFlow::Continue(()))?.network;
+//! let network = config.fit(&set, 7, &no_progress)?.network;
 //!
 //! let logits = network.logits(&texts)?;
 //! assert!(logits[0] > logits[1] && logits[2] < logits[3]);
@@ -42,14 +40,14 @@ mod sequences;
 mod train;
 
 pub use candle::{CandleNetwork, Pool};
-/// The candle whose tensors [`Pool`] and [`CandleNetwork`] take.
-pub use candle_core;
 pub use config::{
-    Adam, Architecture, ClassWeights, Cnn, CnnLstm, Lstm, Monitor, NetworkConfig, Pooling, Rnn,
-    Scm, Training,
+    Adam, Architecture, Cnn, CnnLstm, Lstm, Monitor, NetworkConfig, Pooling, Rnn, Scm, Training,
 };
 pub use error::{Error, Result};
 pub use layers::Mode;
+pub use mashair_core::{ClassWeights, Epoch, Progress, no_progress};
 pub use network::{Network, Weight};
 pub use sequences::Sequences;
-pub use train::{Epoch, Pretrained, Trained, TrainingSet};
+pub use train::{Pretrained, Trained, TrainingSet};
+/// The candle whose tensors [`Pool`] and [`CandleNetwork`] take.
+pub use {candle_core, candle_nn};

@@ -122,8 +122,7 @@ impl Sequences {
 
 /// One of the consecutive runs of `items` that finish at `ends`.
 pub(crate) fn part<'a, T>(items: &'a [T], ends: &[usize], index: usize) -> &'a [T] {
-    let start = index.checked_sub(1).map_or(0, |before| ends[before]);
-    &items[start..ends[index]]
+    &items[mashair_core::span(ends, index)]
 }
 
 fn bits(&(row, weight): &(u32, f32)) -> u64 {

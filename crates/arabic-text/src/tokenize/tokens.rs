@@ -120,6 +120,22 @@ impl Entry {
     }
 }
 
+impl AsRef<str> for Token<'_> {
+    fn as_ref(&self) -> &str {
+        self.text
+    }
+}
+
+/// Gives each token's text, since a [`Token`] cannot outlive its buffer.
+impl IntoIterator for Tokens {
+    type Item = String;
+    type IntoIter = std::vec::IntoIter<String>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Vec::from_iter(self.iter().map(|token| token.text.to_owned())).into_iter()
+    }
+}
+
 impl PartialEq for Tokens {
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other)

@@ -2,6 +2,7 @@
 
 use linfa::traits::Fit;
 use linfa_svm::Svm;
+use mashair_core::progress::{Tasks, report};
 use ndarray::Array1;
 use rayon::prelude::*;
 
@@ -12,7 +13,6 @@ use crate::error::require_memory;
 use crate::models::ABSENT_SCORE;
 use crate::models::exemplars::Exemplars;
 use crate::models::kernel::KernelFunction;
-use crate::progress::{Parts, report};
 use crate::{
     Error, Fitted, Kernel, KernelSvm, KernelSvmSettings, Model, Progress, Result, Warning,
 };
@@ -34,7 +34,7 @@ struct Duel {
 impl KernelSvmSettings {
     pub(crate) fn fit(&self, training: &Training, progress: Progress) -> Result<Fitted> {
         let at_once = self.duels_in_memory(training)?;
-        let weights = self.class_weights.resolve(training)?;
+        let weights = training.class_weights(&self.class_weights)?;
         let gamma = self.gamma.unwrap_or_else(|| default_gamma(training)) as f32;
         let function = KernelFunction {
             kind: self.kernel,
@@ -48,7 +48,7 @@ impl KernelSvmSettings {
         let pairs: Vec<[usize; 2]> = (0..present)
             .flat_map(|a| (a + 1..present).map(move |b| [a, b]))
             .collect();
-        let parts = Parts::new(progress, pairs.len());
+        let tasks = Tasks::new(progress, pairs.len());
         let mut duels = Vec::new();
         for batch in pairs.chunks(at_once) {
             let fits = batch.par_iter().enumerate().map(|(place, &pair)| {
@@ -58,7 +58,8 @@ impl KernelSvmSettings {
                     pair,
                     pair.map(|class| self.c * weights[class]),
                 )?;
-                report(&parts.part(duels.len() + place), 1.0).map(|()| duel)
+                report(&tasks.task(duels.len() + place), 1.0)?;
+                Ok(duel)
             });
             let fits: Vec<Duel> = fits.collect::<Result<_>>()?;
             duels.extend(fits);
@@ -78,8 +79,8 @@ impl KernelSvmSettings {
     /// How many pairs of classes can be fitted at once within the limit; an error if none.
     fn duels_in_memory(&self, training: &Training) -> Result<usize> {
         let mut sizes = training.class_sizes.clone();
-        sizes.sort_unstable();
-        let rows = sizes.iter().rev().take(2).sum::<usize>() as f64;
+        sizes.sort_unstable_by(f64::total_cmp);
+        let rows = sizes.iter().rev().take(2).sum::<f64>();
         let duel = 8.0 * rows * (rows + 2.0 * training.feature_count as f64);
         let classes = training.class_count as f64;
         let results = classes * (24.0 * training.examples.len() as f64 + 64.0 * classes);

@@ -5,12 +5,12 @@
 
 use linfa::traits::Fit;
 use linfa_logistic::LogisticRegression;
+use mashair_core::progress::{Tasks, report};
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
 use super::{densify, failed, require_cells};
 use crate::dataset::Training;
-use crate::progress::{Parts, report};
 use crate::{DenseLogisticSettings, Fitted, Linear, Link, Model, Progress, Result, Warning};
 
 /// L-BFGS keeps about this many copies of the weights.
@@ -46,7 +46,7 @@ impl DenseLogisticSettings {
         let alpha = 1.0 / (self.c * scale * scale);
 
         let first = usize::from(classes == 2);
-        let parts = Parts::new(progress, classes - first);
+        let tasks = Tasks::new(progress, classes - first);
         let lanes = (first..classes).into_par_iter().map(|class| {
             let is_own = training
                 .examples
@@ -56,7 +56,8 @@ impl DenseLogisticSettings {
             let mut lane = self.lane(&records, &is_own, alpha)?;
             lane.weights /= scale;
             lane.bias -= means.dot(&lane.weights);
-            report(&parts.part(class - first), 1.0).map(|()| lane)
+            report(&tasks.task(class - first), 1.0)?;
+            Ok(lane)
         });
         let mut lanes: Vec<Lane> = lanes.collect::<Result<_>>()?;
         if let [second] = &lanes[..] {

@@ -5,8 +5,8 @@
 
 mod gaussian;
 mod kernel_svm;
-mod knn;
 mod logistic;
+pub(crate) mod traits;
 mod tree;
 
 use ndarray::Array2;

@@ -9,7 +9,7 @@ use smartcore::tree::decision_tree_classifier::{
 use super::{failed, require_cells, reveal};
 use crate::dataset::Training;
 use crate::models::forest::{Node, Tree, departs};
-use crate::{Criterion, Forest, Result, TreeSettings};
+use crate::{Forest, Impurity, Result, TreeSettings};
 
 #[derive(Deserialize)]
 struct Revealed {
@@ -51,8 +51,8 @@ impl TreeSettings {
             .collect();
         let settings = DecisionTreeClassifierParameters {
             criterion: match self.criterion {
-                Criterion::Gini => SplitCriterion::Gini,
-                Criterion::Entropy => SplitCriterion::Entropy,
+                Impurity::Gini => SplitCriterion::Gini,
+                Impurity::Entropy => SplitCriterion::Entropy,
             },
             // smartcore counts the root, and stops at the first node to reach its limit, so it is
             // given room to finish the level; `convert` cuts off the excess.

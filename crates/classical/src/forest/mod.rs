@@ -16,6 +16,9 @@ use crate::models::forest::{Node, Tree, departs};
 
 /// Drawing and opening a column costs about as much as reading this many entries of rows.
 const COLUMN_OVERHEAD: usize = 8;
+/// Row weights are rounded up to this many steps of the heaviest, so that their sums are exact and
+/// taking rows out of a node leaves no residue.
+const WEIGHT_STEPS: f32 = (1 << 20) as f32;
 /// The place of a row that the bootstrap left out.
 const LEFT_OUT: u32 = u32::MAX;
 
@@ -35,7 +38,7 @@ struct Pending {
     /// Its part of [`Grower::order`].
     span: Range<usize>,
     /// Its draws of each class.
-    totals: Vec<u32>,
+    totals: Vec<f64>,
     /// How many entries its rows have.
     entries: usize,
     depth: usize,
@@ -46,7 +49,7 @@ struct Pending {
 #[derive(Clone, Copy)]
 struct Sample {
     class: u32,
-    draws: u32,
+    draws: f32,
 }
 
 struct Grower<'a> {
@@ -80,7 +83,7 @@ impl Plan<'_> {
                     .totals
                     .iter()
                     .zip(&self.class_weights)
-                    .map(|(&draws, weight)| f64::from(draws) * weight);
+                    .map(|(&draws, weight)| draws * weight);
                 tree.push_leaf(weights, &self.training.classes, self.training.class_count);
                 continue;
             };
@@ -109,7 +112,7 @@ impl<'a> Grower<'a> {
     fn new(plan: &'a Plan<'a>, seed: u64) -> Self {
         let mut rng = fastrand::Rng::with_seed(seed);
         let examples = &plan.training.examples;
-        let (count, draws) = (examples.len() as u32, u32::from(!plan.bootstrap));
+        let (count, draws) = (examples.len() as u32, f32::from(!plan.bootstrap));
         let mut samples: Vec<_> = examples
             .iter()
             .map(|example| Sample {
@@ -118,10 +121,14 @@ impl<'a> Grower<'a> {
             })
             .collect();
         if plan.bootstrap {
-            (0..count).for_each(|_| samples[rng.u32(..count) as usize].draws += 1);
+            (0..count).for_each(|_| samples[rng.u32(..count) as usize].draws += 1.0);
+        }
+        let heaviest = examples.iter().map(|row| row.weight).fold(0.0, f32::max);
+        for (sample, example) in samples.iter_mut().zip(examples) {
+            sample.draws *= (example.weight / heaviest * WEIGHT_STEPS).ceil() / WEIGHT_STEPS;
         }
         let order: Vec<u32> = (0..count)
-            .filter(|&row| samples[row as usize].draws > 0)
+            .filter(|&row| samples[row as usize].draws > 0.0)
             .collect();
         let mut places = vec![LEFT_OUT; examples.len()];
         order
@@ -142,10 +149,10 @@ impl<'a> Grower<'a> {
     }
 
     fn pending(&self, span: Range<usize>, depth: usize, jump_from: Option<usize>) -> Pending {
-        let (mut totals, mut entries) = (vec![0; self.plan.class_weights.len()], 0);
+        let (mut totals, mut entries) = (vec![0.0; self.plan.class_weights.len()], 0);
         for &row in &self.order[span.clone()] {
             let Sample { class, draws } = self.samples[row as usize];
-            totals[class as usize] += draws;
+            totals[class as usize] += f64::from(draws);
             entries += self.plan.training.examples[row as usize].row.columns.len();
         }
         Pending {
@@ -161,7 +168,7 @@ impl<'a> Grower<'a> {
     /// on until some feature can split it.
     fn find_split(&mut self, node: &Pending) -> Option<Split> {
         let plan = self.plan;
-        let is_pure = node.totals.iter().filter(|&&draws| draws > 0).count() < 2;
+        let is_pure = node.totals.iter().filter(|&&draws| draws > 0.0).count() < 2;
         if is_pure || node.depth >= plan.max_depth || node.span.len() / 2 < plan.min_leaf as usize {
             return None;
         }

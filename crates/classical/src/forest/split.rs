@@ -5,8 +5,8 @@
 pub(super) struct Entry {
     pub value: f32,
     pub class: u32,
-    /// How often the bootstrap drew the row.
-    pub draws: u32,
+    /// How often the bootstrap drew the row, times its weight.
+    pub draws: f32,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -22,16 +22,16 @@ pub(super) struct Search<'a> {
     class_weights: &'a [f64],
     min_leaf: u32,
     /// The node's draws of each class, and its count of distinct rows.
-    totals: Vec<u32>,
+    totals: Vec<f64>,
     rows: u32,
     /// The draws of each class that a sweep has passed.
-    passed: Vec<u32>,
+    passed: Vec<f64>,
     pub best: Option<Split>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(class_weights: &'a [f64], min_leaf: u32) -> Self {
-        let zeros = vec![0; class_weights.len()];
+        let zeros = vec![0.0; class_weights.len()];
         Self {
             class_weights,
             min_leaf,
@@ -42,7 +42,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn start(&mut self, totals: &[u32], rows: usize) {
+    pub fn start(&mut self, totals: &[f64], rows: usize) {
         self.totals.copy_from_slice(totals);
         (self.rows, self.best) = (rows as u32, None);
     }
@@ -74,11 +74,11 @@ impl<'a> Search<'a> {
         entries: impl Iterator<Item = &'e Entry>,
         beyond: Option<f32>,
     ) {
-        self.passed.fill(0);
+        self.passed.fill(0.0);
         let mut entries = entries.peekable();
         let mut rows = 0;
         while let Some(entry) = entries.next() {
-            self.passed[entry.class as usize] += entry.draws;
+            self.passed[entry.class as usize] += f64::from(entry.draws);
             rows += 1;
             let Some(next) = entries.peek().map(|next| next.value).or(beyond) else {
                 break;
@@ -103,7 +103,7 @@ impl<'a> Search<'a> {
             self.passed.iter().zip(&self.totals).zip(self.class_weights)
         {
             for (side, draws) in [passed, total - passed].into_iter().enumerate() {
-                let mass = weight * f64::from(draws);
+                let mass = weight * draws;
                 sums[side] += mass;
                 squares[side] += mass * mass;
             }

@@ -48,11 +48,7 @@ impl BayesSettings {
     pub(super) fn fit(&self, training: &Training) -> Result<Linear> {
         training.require_table(12)?;
         let width = training.classes.len();
-        let mut bias: Vec<f64> = training
-            .class_sizes
-            .iter()
-            .map(|&size| (size as f64).ln())
-            .collect();
+        let mut bias: Vec<f64> = training.class_sizes.iter().map(|size| size.ln()).collect();
         let weights = match self.variant {
             BayesVariant::Bernoulli => self.bernoulli(training, &mut bias),
             BayesVariant::Multinomial => self.log_shares(&counts(training)?, width, 1.0),
@@ -90,8 +86,8 @@ impl BayesSettings {
             &training.class_totals(presence),
             bias.len(),
             |class, count| {
-                let size = training.class_sizes[class] as f64;
-                let without = size - count + self.alpha;
+                let size = training.class_sizes[class];
+                let without = (size - count).max(0.0) + self.alpha;
                 bias[class] += (without / (size + 2.0 * self.alpha)).ln();
                 ((count + self.alpha) / without).ln()
             },
@@ -100,7 +96,7 @@ impl BayesSettings {
 }
 
 fn counts(training: &Training) -> Result<Vec<f64>> {
-    training.require_non_negative()?;
+    training.non_negative.clone()?;
     Ok(training.class_totals(|value| value))
 }
 

@@ -72,7 +72,7 @@ impl BayesSvmSettings {
     }
 
     pub(super) fn fit(&self, training: &Training, seed: u64, progress: Progress) -> Result<Fitted> {
-        training.require_non_negative()?;
+        training.non_negative.clone()?;
         training.require_table(16)?;
         let counts = training.class_totals(|value| value);
         let solver = self.solver();
@@ -80,9 +80,8 @@ impl BayesSvmSettings {
             let (ratios, used) = self.ratios(&counts, training.classes.len(), lanes.clone());
             let mut squares = Table::zeros(training.feature_count, lanes.len());
             squares
-                .cells_mut()
                 .iter_mut()
-                .zip(ratios.cells())
+                .zip(ratios.iter())
                 .for_each(|(square, ratio)| *square = ratio * ratio);
             let mut solution = solver.solve(training, lanes, Some(&squares), seed, progress)?;
             self.interpolate(&mut solution, &ratios, used);
@@ -123,7 +122,6 @@ impl BayesSvmSettings {
         let mut ratios = Table::zeros(counts.len() / width, lanes.len());
         let stride = ratios.stride();
         for (ratios, feature) in ratios
-            .cells_mut()
             .chunks_exact_mut(stride)
             .zip(counts.chunks_exact(width))
         {
@@ -141,14 +139,9 @@ impl BayesSvmSettings {
     /// Moves each of the SVM's own weights toward their mean size.
     fn interpolate(&self, solution: &mut Solution, ratios: &Table, used: usize) {
         let stride = ratios.stride();
-        let features = || ratios.cells().chunks_exact(stride);
+        let features = || ratios.chunks_exact(stride);
         let mut sizes = vec![0.0; stride];
-        for (weights, ratios) in solution
-            .weights
-            .cells()
-            .chunks_exact(stride)
-            .zip(features())
-        {
+        for (weights, ratios) in solution.weights.chunks_exact(stride).zip(features()) {
             for ((size, weight), &ratio) in sizes.iter_mut().zip(weights).zip(ratios) {
                 *size += if ratio == 0.0 {
                     0.0
@@ -161,12 +154,7 @@ impl BayesSvmSettings {
             .iter()
             .map(|size| ((1.0 - self.beta) * size / used.max(1) as f64) as f32)
             .collect();
-        for (weights, ratios) in solution
-            .weights
-            .cells_mut()
-            .chunks_exact_mut(stride)
-            .zip(features())
-        {
+        for (weights, ratios) in solution.weights.chunks_exact_mut(stride).zip(features()) {
             for ((weight, ratio), pull) in weights.iter_mut().zip(ratios).zip(&pulls) {
                 *weight = self.beta as f32 * *weight + pull * ratio;
             }

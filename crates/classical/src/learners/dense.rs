@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{require, require_positive, require_some, require_tolerance};
+use crate::error::{
+    require, require_class_weights, require_positive, require_some, require_tolerance,
+};
 use crate::models::kernel::MAX_DEGREE;
 use crate::{ClassWeights, Kernel, Metric, NeighbourWeights, Result};
 
@@ -77,7 +79,7 @@ pub struct KnnSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct TreeSettings {
     /// What a split lowers.
-    pub criterion: Criterion,
+    pub criterion: Impurity,
     /// The most tests on a path from the root. Default none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_depth: Option<usize>,
@@ -90,7 +92,7 @@ pub struct TreeSettings {
 /// A decision tree's measure of how mixed a node's classes are.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Criterion {
+pub enum Impurity {
     /// The chance that two of its rows differ in class.
     #[default]
     Gini,
@@ -147,7 +149,7 @@ impl Default for KnnSettings {
 impl Default for TreeSettings {
     fn default() -> Self {
         Self {
-            criterion: Criterion::Gini,
+            criterion: Impurity::Gini,
             max_depth: None,
             min_leaf: 1,
             memory_limit_mb: MEMORY_LIMIT_MB,
@@ -172,7 +174,7 @@ impl KernelSvmSettings {
             self.coef0,
         )?;
         require_tolerance(self.tolerance)?;
-        self.class_weights.validate()
+        require_class_weights(&self.class_weights)
     }
 }
 

@@ -1,13 +1,13 @@
 //! The random forest.
 
+use mashair_core::progress::{Tasks, report};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::columns::Columns;
 use crate::dataset::Training;
-use crate::error::{require, require_some};
+use crate::error::{require, require_class_weights, require_some};
 use crate::forest::Plan;
-use crate::progress::{Parts, report};
 use crate::{ClassWeights, Forest, Progress, Result};
 
 const MAX_TREES: usize = 100_000;
@@ -79,7 +79,7 @@ impl ForestSettings {
         )?;
         require_some("max_depth", self.max_depth.unwrap_or(1))?;
         require_some("min_leaf", self.min_leaf)?;
-        self.class_weights.validate()
+        require_class_weights(&self.class_weights)
     }
 
     pub(super) fn fit(&self, training: &Training, seed: u64, progress: Progress) -> Result<Forest> {
@@ -87,7 +87,7 @@ impl ForestSettings {
         training.require_per_feature(32)?;
         let plan = Plan {
             training,
-            class_weights: self.class_weights.resolve(training)?,
+            class_weights: training.class_weights(&self.class_weights)?,
             columns: Columns::new(
                 training.examples.iter().map(|example| example.row),
                 features,
@@ -105,14 +105,15 @@ impl ForestSettings {
         };
         let mut rng = fastrand::Rng::with_seed(seed);
         let seeds: Vec<u64> = (0..self.trees).map(|_| rng.u64(..)).collect();
-        let parts = Parts::new(progress, self.trees);
+        let tasks = Tasks::new(progress, self.trees);
         let trees = seeds
             .into_par_iter()
             .with_max_len(1)
             .enumerate()
             .map(|(part, seed)| {
                 let tree = plan.grow(seed);
-                report(&parts.part(part), 1.0).map(|()| tree)
+                report(&tasks.task(part), 1.0)?;
+                Ok(tree)
             });
         Forest::new(
             trees.collect::<Result<_>>()?,

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::Training;
 use crate::solver::{Loss, Solver};
 use crate::{ClassWeights, Dataset, Linear, Result};
 
@@ -57,7 +56,7 @@ impl LogisticSettings {
     /// If the settings or data could not be fitted, or the model has another shape.
     pub fn objective(&self, model: &Linear, data: &Dataset) -> Result<f64> {
         self.solver().validate()?;
-        self.solver().objective(&Training::new(data)?, model)
+        data.checked(|training| self.solver().objective(training, model))
     }
 
     pub(super) fn solver(&self) -> Solver<'_> {

@@ -1,12 +1,12 @@
 //! Maximum entropy by generalised iterative scaling (Darroch and Ratcliff, 1972).
 
+use mashair_core::progress::report;
 use serde::{Deserialize, Serialize};
 
 use super::bayes::centred;
 use crate::dataset::Training;
 use crate::error::{require_positive, require_some, require_tolerance};
 use crate::lanes::Table;
-use crate::progress::report;
 use crate::{Fitted, Linear, Link, Model, Progress, Result, Warning};
 
 /// A maximum entropy model with a Gaussian prior, fitted by generalised iterative scaling (GIS).
@@ -47,7 +47,7 @@ impl MaxentSettings {
     }
 
     pub(super) fn fit(&self, training: &Training, progress: Progress) -> Result<Fitted> {
-        training.require_non_negative()?;
+        training.non_negative.clone()?;
         training.require_table(24)?;
         let mut scaling = Scaling::new(training, self.c);
         let (mut remaining, mut streak) = (f64::INFINITY, 0.0);
@@ -114,7 +114,7 @@ impl<'a> Scaling<'a> {
         let (mut observed, mut row_sums) = (zeros(), vec![1.0_f32; features + 1]);
         let mut own_class = vec![0.0; observed.stride()];
         for example in &training.examples {
-            own_class[example.class] = 1.0;
+            own_class[example.class] = example.weight;
             observed.add_with_bias(example.row, &own_class);
             own_class[example.class] = 0.0;
             let sum = 1.0 + example.row.values.iter().sum::<f32>();
@@ -133,7 +133,7 @@ impl<'a> Scaling<'a> {
             training,
             precision,
             row_sums,
-            weights: observed.cells().iter().map(|_| 0.0).collect(),
+            weights: observed.iter().map(|_| 0.0).collect(),
             ahead: zeros(),
             expected: zeros(),
             observed,
@@ -142,14 +142,15 @@ impl<'a> Scaling<'a> {
 
     /// Sums each feature as the model expects it in each class, and returns the log loss.
     fn expect(&mut self) -> f64 {
-        self.expected.cells_mut().fill(0.0);
+        self.expected.fill(0.0);
         let mut shares = vec![0.0; self.expected.stride()];
         let mut loss = 0.0;
         for example in &self.training.examples {
             let scores = &mut shares[..self.training.classes.len()];
             self.ahead.dot_with_bias(example.row, scores);
             Link::Softmax.to_probabilities(scores);
-            loss -= f64::from(scores[example.class].max(f32::MIN_POSITIVE).ln());
+            loss -= f64::from(example.weight * scores[example.class].max(f32::MIN_POSITIVE).ln());
+            scores.iter_mut().for_each(|share| *share *= example.weight);
             self.expected.add_with_bias(example.row, &shares);
         }
         loss
@@ -160,13 +161,12 @@ impl<'a> Scaling<'a> {
         let (stride, width) = (self.ahead.stride(), self.training.classes.len());
         let sums = self
             .observed
-            .cells()
             .chunks_exact(stride)
-            .zip(self.expected.cells().chunks_exact(stride));
+            .zip(self.expected.chunks_exact(stride));
         let points = self
             .weights
             .chunks_exact_mut(stride)
-            .zip(self.ahead.cells_mut().chunks_exact_mut(stride));
+            .zip(self.ahead.chunks_exact_mut(stride));
         let mut step = Step::default();
         for (feature, ((observed, expected), (weights, ahead))) in sums.zip(points).enumerate() {
             let row_sum = self.row_sums[feature];

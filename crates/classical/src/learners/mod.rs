@@ -2,21 +2,21 @@
 
 mod bayes;
 mod bayes_svm;
-mod class_weights;
 mod dense;
 mod forest;
+mod knn;
 mod logistic;
 mod maxent;
 mod svm;
 mod vote;
 
+use mashair_core::progress::{Tasks, report};
 use serde::{Deserialize, Serialize};
 
 pub use bayes::{BayesSettings, BayesVariant};
 pub use bayes_svm::BayesSvmSettings;
-pub use class_weights::ClassWeights;
 pub use dense::{
-    Criterion, DenseLogisticSettings, GaussianBayesSettings, KernelSvmSettings, KnnSettings,
+    DenseLogisticSettings, GaussianBayesSettings, Impurity, KernelSvmSettings, KnnSettings,
     TreeSettings,
 };
 pub use forest::{ForestSettings, MaxFeatures};
@@ -26,7 +26,6 @@ pub use svm::{SvmLoss, SvmSettings};
 pub use vote::VoteSettings;
 
 use crate::dataset::Training;
-use crate::progress::{Parts, report};
 use crate::{Dataset, Error, Model, Progress, Result, Warning};
 
 /// A way to fit a model, with its settings. In TOML or JSON, `kind` names the variant.
@@ -54,7 +53,7 @@ pub enum Learner {
     DenseLogistic(DenseLogisticSettings),
     /// Gaussian naive Bayes; needs the Cargo feature `dense`.
     GaussianBayes(GaussianBayesSettings),
-    /// The k nearest neighbours; needs the Cargo feature `dense`.
+    /// The k nearest neighbours.
     Knn(KnnSettings),
     /// One decision tree; needs the Cargo feature `dense`.
     Tree(TreeSettings),
@@ -106,11 +105,7 @@ impl Learner {
     fn is_dense(&self) -> bool {
         matches!(
             self,
-            Self::KernelSvm(_)
-                | Self::DenseLogistic(_)
-                | Self::GaussianBayes(_)
-                | Self::Knn(_)
-                | Self::Tree(_)
+            Self::KernelSvm(_) | Self::DenseLogistic(_) | Self::GaussianBayes(_) | Self::Tree(_)
         )
     }
 
@@ -146,14 +141,21 @@ impl Learner {
     /// If the settings or data are unusable, the fit is too large, or `progress` cancels it.
     pub fn fit(&self, data: &Dataset, seed: u64, progress: Progress) -> Result<Fitted> {
         self.validate()?;
-        let training = Training::new(data)?;
-        let forward = Parts::new(progress, 1);
-        let progress = &forward.part(0);
-        report(progress, 0.0)?;
-        self.fit_checked(&training, seed, progress)
+        let forward = Tasks::new(progress, 1);
+        let progress = &forward.task(0);
+        data.checked(|training| {
+            report(progress, 0.0)?;
+            self.fit_checked(training, seed, progress)
+        })
     }
 
     fn fit_checked(&self, training: &Training, seed: u64, progress: Progress) -> Result<Fitted> {
+        let is_weighted = || training.examples.iter().any(|row| row.weight != 1.0);
+        if (self.is_dense() || matches!(self, Self::Knn(_))) && is_weighted() {
+            return Err(Error::RowWeights {
+                learner: self.kind(),
+            });
+        }
         let fitted = match self {
             Self::Svm(settings) => settings.solver().fit(training, seed, progress)?,
             Self::BayesSvm(settings) => settings.fit(training, seed, progress)?,
@@ -168,7 +170,6 @@ impl Learner {
             Self::DenseLogistic(settings) => settings.fit(training, progress)?,
             #[cfg(feature = "dense")]
             Self::GaussianBayes(settings) => Model::GaussianBayes(settings.fit(training)?).into(),
-            #[cfg(feature = "dense")]
             Self::Knn(settings) => Model::Neighbours(settings.fit(training)?).into(),
             #[cfg(feature = "dense")]
             Self::Tree(settings) => Model::Forest(settings.fit(training)?).into(),

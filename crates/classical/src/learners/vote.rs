@@ -1,12 +1,12 @@
 //! Several learners, fitted on the same rows, that vote.
 
+use mashair_core::progress::Tasks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::Training;
 use crate::error::{require, require_positive};
 use crate::models::vote::MAX_MEMBERS;
-use crate::progress::Parts;
 use crate::{
     BayesSettings, Fitted, Learner, LogisticSettings, Model, Progress, Result, Vote, Voting,
 };
@@ -70,9 +70,9 @@ impl VoteSettings {
     }
 
     pub(super) fn fit(&self, training: &Training, seed: u64, progress: Progress) -> Result<Fitted> {
-        let parts = Parts::new(progress, self.members.len());
+        let tasks = Tasks::new(progress, self.members.len());
         let fit = |(part, member): (usize, &Learner)| {
-            member.fit_checked(training, seed.wrapping_add(part as u64), &parts.part(part))
+            member.fit_checked(training, seed.wrapping_add(part as u64), &tasks.task(part))
         };
         // Dense members each take up to their own memory limit, so they go one at a time.
         let fits: Vec<Result<Fitted>> = if self.members.iter().any(Learner::is_dense) {

@@ -62,7 +62,7 @@ impl Linear {
 
     /// The weights, at `[feature * class_count + class]`.
     pub fn weights(&self) -> &[f32] {
-        self.weights.cells()
+        &self.weights
     }
 
     /// Each class's score for an empty row.
@@ -92,7 +92,7 @@ impl Linear {
 
     /// Scores one row without allocating; see [`Model::scores`](crate::Model::scores).
     pub fn scores(&self, columns: &[u32], values: &[f32], out: &mut [f32]) {
-        if out.len() != self.bias.len() {
+        if out.len() != self.bias.len() || columns.len() != values.len() {
             return out.fill(f32::NAN);
         }
         let row = Row { columns, values };

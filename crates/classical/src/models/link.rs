@@ -1,5 +1,6 @@
 //! From scores to probabilities.
 
+use mashair_core::{softmax, to_shares};
 use serde::{Deserialize, Serialize};
 
 /// The squared hinge is least at the margin `2p - 1`, a slope of 2 in log-odds near even odds
@@ -23,44 +24,19 @@ pub enum Link {
 impl Link {
     /// Turns one row's scores into probabilities, in place.
     pub fn to_probabilities(self, scores: &mut [f32]) {
-        let best = best_class(scores);
-        let Some(&top) = scores.get(best) else { return };
         match self {
-            Self::Softmax => scores
-                .iter_mut()
-                .for_each(|score| *score = (*score - top).exp()),
-            Self::OneVsRest => scaled_sigmoids(scores, top, 1.0),
-            Self::Margin => scaled_sigmoids(scores, top, MARGIN_SLOPE),
+            Self::Softmax => softmax(scores),
+            Self::OneVsRest => sigmoid_shares(scores, 1.0),
+            Self::Margin => sigmoid_shares(scores, MARGIN_SLOPE),
         }
-        let sum: f32 = scores.iter().sum();
-        scores.iter_mut().for_each(|score| *score /= sum);
-        // Rounding can level two different scores, and a tie would change the prediction.
-        let top = scores[best];
-        for score in scores[..best].iter_mut().filter(|score| **score >= top) {
-            *score = top.next_down();
-        }
-        scores[best..]
-            .iter_mut()
-            .for_each(|score| *score = score.min(top));
     }
 }
 
-/// Sigmoids times a common factor that keeps them from all underflowing.
-fn scaled_sigmoids(scores: &mut [f32], top: f32, slope: f32) {
-    let shift = top.min(0.0);
+fn sigmoid_shares(scores: &mut [f32], slope: f32) {
+    // A common factor keeps the sigmoids from all underflowing.
+    let shift = scores.iter().copied().fold(f32::MIN, f32::max).min(0.0);
     let floor = (slope * shift).exp();
-    for score in scores {
-        *score = 1.0 / (floor + (slope * (shift - *score)).exp());
-    }
-}
-
-/// The first of the highest scores.
-pub(crate) fn best_class(scores: &[f32]) -> usize {
-    (1..scores.len()).fold(0, |best, class| {
-        if scores[class] > scores[best] {
-            class
-        } else {
-            best
-        }
-    })
+    to_shares(scores, |score, _| {
+        1.0 / (floor + (slope * (shift - score)).exp())
+    });
 }

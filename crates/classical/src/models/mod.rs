@@ -7,6 +7,7 @@ pub(crate) mod kernel;
 pub(crate) mod linear;
 pub(crate) mod link;
 pub(crate) mod neighbours;
+mod predict;
 pub(crate) mod vote;
 
 pub use forest::Forest;
@@ -24,7 +25,7 @@ use crate::error::require_model;
 /// The score of a class that had no training rows: finite, and below any real score.
 pub(crate) const ABSENT_SCORE: f32 = -1e9;
 
-/// A fitted classifier of any kind.
+/// A fitted classifier of any kind. Through serde it is saved whole, and checked when it is read.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Model {
@@ -70,9 +71,10 @@ impl Model {
     /// Writes one row's score for each class into `out`; the first of the highest is the prediction.
     ///
     /// `columns` are distinct and in any order; those past [`Self::feature_count`] are ignored.
-    /// An `out` that is not [`Self::class_count`] long is filled with NaN.
+    /// `out` is filled with NaN unless it is [`Self::class_count`] long and there is a value for each
+    /// column; [`Self::predict`] and [`Self::probabilities`] give an error instead.
     pub fn scores(&self, columns: &[u32], values: &[f32], out: &mut [f32]) {
-        if out.len() != self.class_count() {
+        if out.len() != self.class_count() || columns.len() != values.len() {
             return out.fill(f32::NAN);
         }
         let row = Row { columns, values };

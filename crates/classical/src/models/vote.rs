@@ -1,8 +1,8 @@
 //! Models that vote.
 
+use mashair_core::best_class;
 use serde::{Deserialize, Serialize};
 
-use super::link::best_class;
 use crate::dataset::Row;
 use crate::error::require_model;
 use crate::{Model, Result};

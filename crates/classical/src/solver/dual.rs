@@ -1,10 +1,11 @@
 //! Dual coordinate descent (Hsieh et al., 2008), with every class advanced in the same visit.
 
+use mashair_core::progress::{Progress, report};
+
 use super::loss::Tally;
 use super::{Loss, Problem, Solution};
 use crate::Result;
 use crate::lanes::prefetch;
-use crate::progress::{Progress, report};
 
 /// The gap seen during a pass lags the true one, so it is checked once it is this near.
 const NEAR: f64 = 4.0;
@@ -112,7 +113,7 @@ impl<'a> Descent<'a> {
         let problem = self.problem;
         let width = problem.width;
         let [mut scores, mut norms, mut best] = [(); 3].map(|()| vec![0.0; width]);
-        let mut steps = vec![0.0; self.solution.weights.stride()];
+        let (mut steps, mut room) = (vec![0.0; self.solution.weights.stride()], Vec::new());
         let (mut scratch, mut seen, mut kept) = (Vec::new(), Tally::default(), 0);
         let pace = problem.bias.map_or(0.0, |term| term.pace as f32);
         for place in 0..self.active.len() {
@@ -122,7 +123,10 @@ impl<'a> Descent<'a> {
             self.fetch_ahead(place);
 
             let lanes = row as usize * width..(row as usize + 1) * width;
-            let (costs, duals) = (problem.costs(example), &mut self.duals[lanes.clone()]);
+            let (costs, duals) = (
+                problem.costs(example, &mut room),
+                &mut self.duals[lanes.clone()],
+            );
             for (lane, norm) in lanes.zip(&mut norms) {
                 *norm = self.scaled_norms.get(lane).unwrap_or(&example.squared_norm) + pace;
             }
@@ -183,7 +187,7 @@ impl<'a> Descent<'a> {
     /// The objective and gap at the current weights. Takes back the rows set aside too soon.
     fn check(&mut self) -> Tally {
         let problem = self.problem;
-        let mut scores = vec![0.0; problem.width];
+        let (mut scores, mut room) = (vec![0.0; problem.width], Vec::new());
         let mut total = Tally::default();
         self.active.clear();
         let rows = problem
@@ -193,7 +197,7 @@ impl<'a> Descent<'a> {
             .zip(self.duals.chunks_exact(problem.width));
         for (row, (example, duals)) in rows.enumerate() {
             self.solution.scores(example.row, &mut scores);
-            let costs = problem.costs(example);
+            let costs = problem.costs(example, &mut room);
             let tally = problem.loss.tally(costs, &scores, duals);
             total += tally;
             if !is_settled(costs, &scores, tally) {

@@ -4,22 +4,26 @@
 //! duality gap, which proves how near the objective is to its minimum.
 
 mod bias;
+mod conjugate;
 mod dual;
 mod entropy;
 mod loss;
 mod newton;
+pub(crate) mod stacking;
 
 use std::ops::Range;
 
+use mashair_core::progress::{Progress, Tasks};
 use rayon::prelude::*;
 
 use bias::BiasTerm;
 pub(crate) use loss::Loss;
 
 use crate::dataset::{Example, Row, Training};
-use crate::error::{require, require_positive, require_some, require_tolerance};
+use crate::error::{
+    require, require_class_weights, require_positive, require_some, require_tolerance,
+};
 use crate::lanes::{MAX_LANES, Table};
-use crate::progress::{Parts, Progress};
 use crate::{ClassWeights, Error, Fitted, Linear, Link, Model, Result, Warning};
 
 /// A regularised linear fit, as its learner's settings describe it.
@@ -56,8 +60,16 @@ pub(crate) struct Solution {
 }
 
 impl Problem<'_> {
-    fn costs(&self, example: &Example) -> &[f32] {
-        &self.costs[example.class * self.width..][..self.width]
+    /// A row's costs: its class's, times its weight, for which `room` is needed.
+    #[inline]
+    fn costs<'a>(&'a self, example: &Example, room: &'a mut Vec<f32>) -> &'a [f32] {
+        let of_class = &self.costs[example.class * self.width..][..self.width];
+        if example.weight == 1.0 {
+            return of_class;
+        }
+        room.clear();
+        room.extend(of_class.iter().map(|cost| cost * example.weight));
+        room
     }
 }
 
@@ -91,7 +103,7 @@ impl Solver<'_> {
         )?;
         require_tolerance(self.tolerance)?;
         require_some("max_passes", self.max_passes)?;
-        self.class_weights.validate()
+        require_class_weights(self.class_weights)
     }
 
     /// Fits with no scaling of the features.
@@ -110,8 +122,8 @@ impl Solver<'_> {
     ) -> Result<Fitted> {
         training.require_table(8)?;
         let groups = self.groups(training);
-        let parts = Parts::new(progress, groups.len());
-        let solve = |(part, lanes): (usize, &Range<usize>)| solve(lanes.clone(), &parts.part(part));
+        let tasks = Tasks::new(progress, groups.len());
+        let solve = |(part, lanes): (usize, &Range<usize>)| solve(lanes.clone(), &tasks.task(part));
         let solutions: Vec<Solution> = match &groups[..] {
             [only] => vec![solve((0, only))?],
             _ => groups
@@ -191,13 +203,13 @@ impl Solver<'_> {
         if let Some(term) = problem.bias {
             total += squares(model.bias()) * term.stiffness / 2.0;
         }
-        let mut scores = vec![0.0; training.class_count];
+        let (mut scores, mut room) = (vec![0.0; training.class_count], Vec::new());
         for example in &training.examples {
             model.scores(example.row.columns, example.row.values, &mut scores);
             to_lanes(&scores, &mut lanes);
             total += problem
                 .loss
-                .tally(problem.costs(example), &lanes, &no_duals)
+                .tally(problem.costs(example, &mut room), &lanes, &no_duals)
                 .loss;
         }
         Ok(total)
@@ -226,14 +238,12 @@ impl Solver<'_> {
         let binary = training.classes.len() == 2;
         let mut costs = Vec::new();
         let mut lightest_class = f64::INFINITY;
-        for (class, weight) in self
-            .class_weights
-            .resolve(training)?
+        for (class, weight) in training
+            .class_weights(self.class_weights)?
             .into_iter()
             .enumerate()
         {
-            lightest_class =
-                lightest_class.min(self.c * weight * training.class_sizes[class] as f64);
+            lightest_class = lightest_class.min(self.c * weight * training.class_sizes[class]);
             // As in liblinear, the rows that make up "the rest" of several classes are unweighted.
             let as_rest = if binary || self.loss == Loss::Softmax {
                 weight
@@ -282,12 +292,12 @@ impl Solver<'_> {
         if width == 2 {
             let share = self.binary_share();
             let both = |&score: &f32| [-share * score, share * score];
-            weights.extend(solutions[0].weights.cells().iter().flat_map(both));
+            weights.extend(solutions[0].weights.iter().flat_map(both));
             bias = both(&bias[0]).into();
         } else {
             weights.resize(training.feature_count * width, 0.0);
             for (lanes, part) in groups.iter().zip(solutions) {
-                let solved = part.weights.cells().chunks_exact(part.weights.stride());
+                let solved = part.weights.chunks_exact(part.weights.stride());
                 for (to, from) in weights.chunks_exact_mut(width).zip(solved) {
                     to[lanes.clone()].copy_from_slice(&from[..lanes.len()]);
                 }

@@ -1,14 +1,16 @@
 //! Newton's method with conjugate gradients, for smooth losses where dual descent crawls:
 //! features of very different sizes, few features, or weak regularisation.
 
+use std::ops::ControlFlow;
+
+use mashair_core::progress::{Progress, report};
+
+use super::conjugate::{add_scaled, direction, inner, search_line};
 use super::{Loss, Problem, Solution};
 use crate::Result;
 use crate::dataset::Row;
 use crate::lanes::Table;
-use crate::progress::{Progress, report};
 
-/// Conjugate gradients stop once their last step adds this little to the gain so far.
-const FORCING: f64 = 0.1;
 /// The whole diagonal is a poor preconditioner when features outnumber rows, since it spreads the
 /// many equal eigenvalues of the penalty. So, as in liblinear, the loss adds only a share of its own.
 const DIAGONAL_SHARE: f32 = 0.01;
@@ -16,7 +18,6 @@ const DIAGONAL_SHARE: f32 = 0.01;
 const FROZEN: f32 = 1e20;
 /// A Newton step that promises under this share of the tolerance ends the fit.
 const NEGLIGIBLE: f64 = 0.01;
-const MAX_HALVINGS: i32 = 30;
 
 /// Every vector here is a [`Table`] whose last row is the bias.
 struct Newton<'a> {
@@ -40,15 +41,22 @@ pub(super) fn finish(
     let (mut weights, mut objective) = newton.start(solution);
     loop {
         let (downhill, diagonal) = newton.slope(&weights);
-        let gap = newton.gap(downhill.cells());
+        let gap = newton.gap(&downhill);
         solution.gap = (gap / (objective - gap).max(f64::MIN_POSITIVE)).min(f64::MAX);
         if solution.gap <= problem.tolerance || newton.passes >= max_passes {
             break;
         }
         let done = solution.gap.ln() / problem.tolerance.ln();
-        let direction =
-            newton.direction(&downhill, &diagonal, max_passes, &|| report(progress, done))?;
-        let promised = inner(downhill.cells(), direction.cells());
+        let bend = |vector: &Table, product: &mut Table| {
+            report(progress, done)?;
+            newton.bend(vector, product);
+            Ok(match newton.passes + 1 < max_passes {
+                true => ControlFlow::Continue(()),
+                false => ControlFlow::Break(()),
+            })
+        };
+        let direction = direction(&downhill, &diagonal, || zeros(problem), bend)?;
+        let promised = inner(&downhill, &direction);
         objective = newton.advance(&mut weights, &direction, objective, promised);
         // With large features, rounding in the slope keeps the gap from closing; by then a whole
         // Newton step promises next to nothing.
@@ -57,8 +65,8 @@ pub(super) fn finish(
             break;
         }
     }
-    let (features, bias) = weights.cells().split_at(solution.weights.cells().len());
-    solution.weights.cells_mut().copy_from_slice(features);
+    let (features, bias) = weights.split_at(solution.weights.len());
+    solution.weights.copy_from_slice(features);
     if problem.bias.is_some() {
         solution.bias.copy_from_slice(&bias[..problem.width]);
     }
@@ -72,7 +80,6 @@ impl<'a> Newton<'a> {
         let stride = Table::stride_for(problem.width);
         let mut stiffness = match problem.scales {
             Some(scales) => scales
-                .cells()
                 .iter()
                 .map(|scale| scale.recip().min(FROZEN))
                 .collect(),
@@ -89,17 +96,12 @@ impl<'a> Newton<'a> {
         }
     }
 
-    fn zeros(&self) -> Table {
-        Table::zeros(self.problem.training.feature_count + 1, self.problem.width)
-    }
-
     /// The dual solver's weights, unless zero is better, and their objective.
     fn start(&mut self, solution: &Solution) -> (Table, f64) {
         let at_zero = self.loss(&self.scores);
-        let mut weights = self.zeros();
-        let given = solution.weights.cells().iter().chain(&solution.bias);
+        let mut weights = zeros(self.problem);
+        let given = solution.weights.iter().chain(&solution.bias);
         weights
-            .cells_mut()
             .iter_mut()
             .zip(given)
             .for_each(|(weight, given)| *weight = *given);
@@ -109,7 +111,7 @@ impl<'a> Newton<'a> {
             self.scores = scores;
             return (weights, objective);
         }
-        (self.zeros(), at_zero)
+        (zeros(self.problem), at_zero)
     }
 
     fn all_scores(&self, weights: &Table) -> Vec<f32> {
@@ -126,7 +128,7 @@ impl<'a> Newton<'a> {
 
     fn loss(&self, scores: &[f32]) -> f64 {
         let problem = self.problem;
-        let no_duals = vec![0.0; problem.width];
+        let (no_duals, mut room) = (vec![0.0; problem.width], Vec::new());
         let rows = problem
             .training
             .examples
@@ -135,14 +137,14 @@ impl<'a> Newton<'a> {
         rows.map(|(example, scores)| {
             problem
                 .loss
-                .tally(problem.costs(example), scores, &no_duals)
+                .tally(problem.costs(example, &mut room), scores, &no_duals)
                 .loss
         })
         .sum()
     }
 
     fn penalty(&self, a: &Table, b: &Table) -> f64 {
-        let terms = a.cells().iter().zip(b.cells()).zip(&self.stiffness);
+        let terms = a.iter().zip(b.iter()).zip(&self.stiffness);
         terms
             .map(|((a, b), stiffness)| f64::from(a * stiffness) * f64::from(*b))
             .sum()
@@ -163,17 +165,20 @@ impl<'a> Newton<'a> {
     /// Minus the gradient, and the preconditioner.
     fn slope(&mut self, weights: &Table) -> (Table, Table) {
         let (problem, width) = (self.problem, self.problem.width);
-        let (mut downhill, mut diagonal) = (self.zeros(), self.zeros());
+        let (mut downhill, mut diagonal) = (zeros(self.problem), zeros(self.problem));
         let [mut duals, mut bends] = [(); 2].map(|()| vec![0.0; weights.stride()]);
-        let mut squares = Vec::new();
+        let (mut squares, mut room) = (Vec::new(), Vec::new());
         let lanes = self
             .scores
             .chunks_exact(width)
             .zip(self.curvatures.chunks_exact_mut(width));
         for (example, (scores, curvatures)) in problem.training.examples.iter().zip(lanes) {
-            problem
-                .loss
-                .derivatives(problem.costs(example), scores, &mut duals, curvatures);
+            problem.loss.derivatives(
+                problem.costs(example, &mut room),
+                scores,
+                &mut duals,
+                curvatures,
+            );
             bends[..width].copy_from_slice(curvatures);
             squares.clear();
             squares.extend(example.row.values.iter().map(|value| value * value));
@@ -186,9 +191,9 @@ impl<'a> Newton<'a> {
                 &bends,
             );
         }
-        let cells = downhill.cells_mut().iter_mut().zip(diagonal.cells_mut());
+        let cells = downhill.iter_mut().zip(diagonal.iter_mut());
         for ((downhill, diagonal), (weight, stiffness)) in
-            cells.zip(weights.cells().iter().zip(&self.stiffness))
+            cells.zip(weights.iter().zip(&self.stiffness))
         {
             *downhill -= weight * stiffness;
             *diagonal = (DIAGONAL_SHARE * *diagonal + stiffness).max(1e-20);
@@ -200,15 +205,12 @@ impl<'a> Newton<'a> {
     /// Sets `product` to the Hessian times `vector`.
     fn bend(&mut self, vector: &Table, product: &mut Table) {
         let (problem, width) = (self.problem, self.problem.width);
-        for ((product, value), stiffness) in product
-            .cells_mut()
-            .iter_mut()
-            .zip(vector.cells())
-            .zip(&self.stiffness)
+        for ((product, value), stiffness) in
+            product.iter_mut().zip(vector.iter()).zip(&self.stiffness)
         {
             *product = value * stiffness;
         }
-        let mut moves = vec![0.0; vector.stride()];
+        let (mut moves, mut room) = (vec![0.0; vector.stride()], Vec::new());
         for (example, curvatures) in problem
             .training
             .examples
@@ -221,7 +223,8 @@ impl<'a> Newton<'a> {
             vector.dot_with_bias(example.row, &mut moves[..width]);
             let mean = match problem.loss {
                 Loss::Softmax => {
-                    inner(&moves[..width], curvatures) as f32 / problem.costs(example)[0].abs()
+                    inner(&moves[..width], curvatures) as f32
+                        / problem.costs(example, &mut room)[0].abs()
                 }
                 _ => 0.0,
             };
@@ -232,47 +235,6 @@ impl<'a> Newton<'a> {
             product.add_with_bias(example.row, &moves);
         }
         self.passes += 1;
-    }
-
-    /// The Newton step, by conjugate gradients .
-    fn direction(
-        &mut self,
-        downhill: &Table,
-        diagonal: &Table,
-        max_passes: usize,
-        go_on: &dyn Fn() -> Result<()>,
-    ) -> Result<Table> {
-        let [mut direction, mut search, mut bent] = [(); 3].map(|()| self.zeros());
-        let mut residual = downhill.cells().to_vec();
-        let mut scaled = vec![0.0; residual.len()];
-        let (mut last_size, mut gain) = (f64::INFINITY, 0.0);
-        for step in 1.. {
-            go_on()?;
-            for ((scaled, residual), diagonal) in
-                scaled.iter_mut().zip(&residual).zip(diagonal.cells())
-            {
-                *scaled = residual / diagonal;
-            }
-            let size = inner(&residual, &scaled);
-            let keep = (size / last_size) as f32;
-            search
-                .cells_mut()
-                .iter_mut()
-                .zip(&scaled)
-                .for_each(|(search, scaled)| *search = scaled + keep * *search);
-            self.bend(&search, &mut bent);
-            let length = size / inner(search.cells(), bent.cells());
-            if !(length.is_finite() && length > 0.0) {
-                break;
-            }
-            add_scaled(direction.cells_mut(), length as f32, search.cells());
-            add_scaled(&mut residual, -length as f32, bent.cells());
-            (last_size, gain) = (size, gain + length * size);
-            if f64::from(step) * length * size <= FORCING * gain || self.passes + 1 >= max_passes {
-                break;
-            }
-        }
-        Ok(direction)
     }
 
     /// Moves along `direction` as far as keeps a share of the `promised` fall, and returns the
@@ -291,36 +253,21 @@ impl<'a> Newton<'a> {
             (direction, direction),
         ]
         .map(|(a, b)| self.penalty(a, b));
-        for length in (0..MAX_HALVINGS).map(|halvings| 0.5_f64.powi(halvings)) {
+        let try_length = |length: f64| {
             let mut scores = self.scores.clone();
             add_scaled(&mut scores, length as f32, &moves);
             let trial = self.loss(&scores) + here / 2.0 + length * (across + length * ahead / 2.0);
-            if trial <= objective - 0.01 * length * promised {
-                add_scaled(weights.cells_mut(), length as f32, direction.cells());
-                self.scores = scores;
-                return trial;
-            }
-        }
-        objective
+            (trial, scores)
+        };
+        let Some((length, trial, scores)) = search_line(objective, promised, try_length) else {
+            return objective;
+        };
+        add_scaled(weights, length as f32, direction);
+        self.scores = scores;
+        trial
     }
 }
 
-fn add_scaled(to: &mut [f32], factor: f32, from: &[f32]) {
-    to.iter_mut()
-        .zip(from)
-        .for_each(|(to, from)| *to += factor * from);
-}
-
-fn inner(a: &[f32], b: &[f32]) -> f64 {
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let product = |(&a, &b): (&f32, &f32)| f64::from(a) * f64::from(b);
-    let mut sums = [0.0; 4];
-    for (a, b) in a_fours.iter().zip(b_fours) {
-        sums.iter_mut()
-            .zip(a.iter().zip(b))
-            .for_each(|(sum, pair)| *sum += product(pair));
-    }
-    sums.into_iter()
-        .chain(a_rest.iter().zip(b_rest).map(product))
-        .sum()
+fn zeros(problem: &Problem) -> Table {
+    Table::zeros(problem.training.feature_count + 1, problem.width)
 }

@@ -98,20 +98,15 @@ pub fn every_learner() -> Vec<Learner> {
         json!({"kind": "bayes", "variant": "bernoulli"}),
         json!({"kind": "bayes", "variant": "complement"}),
         json!({"kind": "maxent"}),
+        json!({"kind": "knn"}),
         json!({"kind": "vote"}),
         json!({"kind": "vote", "voting": "hard", "members": [{"kind": "svm"}, {"kind": "bayes"}, forest]}),
         json!({"kind": "forest", "trees": 20, "max_depth": 6}),
     ];
     if cfg!(feature = "dense") {
         all.extend(
-            [
-                "kernel-svm",
-                "dense-logistic",
-                "gaussian-bayes",
-                "knn",
-                "tree",
-            ]
-            .map(|kind| json!({"kind": kind})),
+            ["kernel-svm", "dense-logistic", "gaussian-bayes", "tree"]
+                .map(|kind| json!({"kind": kind})),
         );
     }
     all.into_iter().map(learner).collect()

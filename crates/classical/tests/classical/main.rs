@@ -6,6 +6,9 @@ mod forest;
 #[cfg(feature = "dense")]
 mod libraries;
 mod linear;
+mod predict;
 mod references;
 mod refusals;
+mod stacking;
 mod storage;
+mod weights;

@@ -40,7 +40,7 @@ fn data_that_does_not_fit_together() {
         ),
         (
             Dataset {
-                features: by_column.view(),
+                features: by_column.view().into(),
                 ..data
             },
             "CSC",

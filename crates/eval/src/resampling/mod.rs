@@ -5,9 +5,9 @@ mod rows;
 mod smote;
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 
 use fastrand::Rng;
+use mashair_core::{Progress, no_progress};
 use serde::{Deserialize, Serialize};
 use sprs::{CsMatI, CsMatViewI};
 
@@ -20,7 +20,6 @@ const MAX_NEIGHBOURS: usize = 1_000;
 const MAX_ROWS: usize = 50_000_000;
 
 type Features<'a> = CsMatViewI<'a, f32, u32, usize>;
-type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
 
 /// A way to give every class the same number of rows. Classes with no rows stay empty.
 ///
@@ -136,9 +135,7 @@ impl Resampling {
         class_count: usize,
         seed: u64,
     ) -> Result<Resampled> {
-        self.apply_with_progress(features, labels, class_count, seed, &|_| {
-            ControlFlow::Continue(())
-        })
+        self.apply_with_progress(features, labels, class_count, seed, &no_progress)
     }
 
     /// [`apply`](Self::apply), telling `progress` the fraction done of SMOTE's search for
@@ -153,7 +150,7 @@ impl Resampling {
         labels: &[u32],
         class_count: usize,
         seed: u64,
-        progress: &(dyn Fn(f64) -> ControlFlow<()> + Sync),
+        progress: Progress,
     ) -> Result<Resampled> {
         if !features.is_csr() {
             return Err(Error::NotCsr);

@@ -1,8 +1,8 @@
 use foldhash::HashMap;
+use mashair_core::{Strings, span};
 use rayon::prelude::*;
 
 use super::{Ngrams, Unit, char_terms, token_key, word_terms};
-use crate::strings::{Strings, span};
 use crate::{Documents, Error};
 
 /// The terms of every text of a corpus, found once and shared by all folds.
@@ -96,7 +96,7 @@ impl Census {
             word_terms(settings, &keys, |key, covered| {
                 census.note(settings, key, |text| {
                     for &id in &ids[covered] {
-                        text.extend([words.at(id as usize), " "]);
+                        text.extend([words.get(id as usize), " "]);
                     }
                     text.pop();
                 });
@@ -164,7 +164,8 @@ impl TermCounts {
     }
 
     pub(crate) fn spelling(&self, term: usize) -> Option<&str> {
-        self.spellings.get(self.first_appearance[term] as usize)
+        let spelling = self.spellings.get(self.first_appearance[term] as usize);
+        self.settings.hash_buckets.is_none().then_some(spelling)
     }
 
     /// For each term, how many of `rows` hold it.

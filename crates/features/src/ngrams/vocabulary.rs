@@ -1,8 +1,11 @@
 use std::cmp::Reverse;
 
+use mashair_core::Strings;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use super::key_index::KeyIndex;
 use super::{Ngrams, TermCounts};
-use crate::{Error, SparseRows, Strings};
+use crate::{Error, SparseRows};
 
 /// The column of a term that has none.
 pub(crate) const ABSENT: u32 = u32::MAX;
@@ -156,6 +159,21 @@ impl Vocabulary {
         }
         values.iter_mut().for_each(|value| *value *= factor);
         out.cursor += width as u32;
+    }
+}
+
+impl Serialize for Vocabulary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let terms: Vec<&str> = self.terms.iter().collect();
+        (&self.settings, self.keys(), &self.idf, terms).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Vocabulary {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (settings, keys, idf, terms): (_, _, _, Vec<String>) =
+            Deserialize::deserialize(deserializer)?;
+        Self::from_parts(settings, keys, idf, terms.iter().collect()).map_err(de::Error::custom)
     }
 }
 

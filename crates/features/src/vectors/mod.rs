@@ -6,9 +6,10 @@ mod read;
 use std::io::Read;
 
 pub use aravec::aravec_spelling;
+use mashair_core::{Interner, Strings};
 use serde::Serialize;
 
-use crate::{Documents, Error, Lexis, Strings};
+use crate::{Documents, Error};
 
 /// The most dimensions that a vector may have.
 const MOST_DIMENSIONS: usize = 4_096;
@@ -16,7 +17,7 @@ const MOST_DIMENSIONS: usize = 4_096;
 /// A vector for each of some words.
 #[derive(Clone, Debug)]
 pub struct WordVectors {
-    lexis: Lexis,
+    interner: Interner,
     values: Vec<f32>,
     dimensions: usize,
     damaged_words: usize,
@@ -51,8 +52,8 @@ impl WordVectors {
             let word = str::from_utf8(word);
             vectors.damaged_words += usize::from(word.is_err());
             let spelling = word.ok().and_then(|word| keep(word, place));
-            if let Some(spelling) = spelling.filter(|word| vectors.lexis.id(word).is_none()) {
-                vectors.lexis.intern(&spelling);
+            if let Some(spelling) = spelling.filter(|word| vectors.interner.id(word).is_none()) {
+                vectors.interner.intern(&spelling);
                 entries.parse_vector(&mut vectors.values)?;
             }
             place += 1;
@@ -62,7 +63,7 @@ impl WordVectors {
 
     fn empty(dimensions: usize) -> Self {
         Self {
-            lexis: Lexis::default(),
+            interner: Interner::default(),
             values: Vec::new(),
             dimensions,
             damaged_words: 0,
@@ -70,16 +71,17 @@ impl WordVectors {
     }
 
     /// Rebuilds vectors from what the accessors returned.
+    #[doc(hidden)]
     pub fn from_parts(words: &Strings, values: Vec<f32>, dimensions: usize) -> Result<Self, Error> {
-        let lexis: Lexis = words.iter().collect();
+        let interner: Interner = words.iter().collect();
         let shaped = (1..=MOST_DIMENSIONS).contains(&dimensions)
-            && lexis.words().len() == words.len()
+            && interner.words().len() == words.len()
             && values.len() == words.len() * dimensions;
         if !shaped || !values.iter().all(|value| value.is_finite()) {
             return Err(Error::Damaged("word vectors do not match their words"));
         }
         Ok(Self {
-            lexis,
+            interner,
             values,
             ..Self::empty(dimensions)
         })
@@ -89,9 +91,9 @@ impl WordVectors {
     pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
         let mut kept = Self::empty(self.dimensions);
         let vectors = self.values.chunks_exact(self.dimensions);
-        for (number, (word, vector)) in self.lexis.words().iter().zip(vectors).enumerate() {
+        for (number, (word, vector)) in self.interner.words().iter().zip(vectors).enumerate() {
             if keep(number) {
-                kept.lexis.intern(word);
+                kept.interner.intern(word);
                 kept.values.extend_from_slice(vector);
             }
         }
@@ -99,8 +101,9 @@ impl WordVectors {
     }
 
     /// The words, numbered as their vectors are.
-    pub fn lexis(&self) -> &Lexis {
-        &self.lexis
+    #[doc(hidden)]
+    pub fn lexis(&self) -> &Interner {
+        &self.interner
     }
 
     /// All vectors, end to end.
@@ -121,7 +124,7 @@ impl WordVectors {
 
     /// A word's vector.
     pub fn get(&self, word: &str) -> Option<&[f32]> {
-        let start = self.lexis.id(word)? as usize * self.dimensions;
+        let start = self.interner.id(word)? as usize * self.dimensions;
         Some(&self.values[start..start + self.dimensions])
     }
 

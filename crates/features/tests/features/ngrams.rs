@@ -116,6 +116,7 @@ proptest! {
         let expected = reference(&settings, &texts);
         let (vectorizer, matrix) = Vectorizer::fit(&[settings], &documents)?;
         assert_close(&named_rows(&vectorizer, &matrix), &expected);
+        let vectorizer: Vectorizer = serde_json::from_str(&serde_json::to_string(&vectorizer)?)?;
         assert_close(&named_rows(&vectorizer, &vectorizer.transform(&documents)?), &expected);
     }
 

@@ -1,14 +1,20 @@
 //! A whole network in a candle graph.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use candle_core::{CpuStorage, CustomOp2, DType, Device, Layout, Shape, Tensor, Var};
+use candle_nn::{VarBuilder, VarMap};
 
 use super::{copy_values, plain, suits_kernels, values};
 use crate::layers::embedding::{Lookup, for_row_gradients};
 use crate::layers::{Mode, Pass};
 use crate::plan::Plan;
 use crate::{Error, Network, Result, Sequences};
+
+/// The variables that training sets itself, and no optimiser may move.
+const STATISTICS: [&str; 2] = ["norm.mean", "norm.variance"];
+/// A batch's share in the running statistics, as in candle-nn and PyTorch.
+const MOMENTUM: f64 = 0.1;
 
 /// A [`Network`] whose weights are candle variables, for another device, loss or optimiser.
 ///
@@ -17,16 +23,19 @@ use crate::{Error, Network, Result, Sequences};
 ///
 /// ```
 /// use mashair_neural::candle_core::{DType, Device};
+/// use mashair_neural::candle_nn::{AdamW, Optimizer, VarBuilder, VarMap};
 /// use mashair_neural::{CandleNetwork, Mode, Network, NetworkConfig, Sequences};
 ///
-/// let network = Network::untrained(&NetworkConfig::rnn(), 2, 10, 7)?;
-/// let network = CandleNetwork::new(&network, &Device::Cpu, DType::F32)?;
+/// let variables = VarMap::new();
+/// let builder = VarBuilder::from_varmap(&variables, DType::F32, &Device::Cpu);
+/// let start = Network::untrained(&NetworkConfig::rnn(), 2, 10, 7)?;
+/// let network = CandleNetwork::from_builder(&start, builder.pp("rnn"))?;
+/// let mut optimiser = AdamW::new_lr(variables.all_vars(), 0.001)?;
 /// let mut texts = Sequences::new();
 /// texts.push_ids([3, 1, 4]);
 ///
 /// let logits = network.forward(&texts, Mode::Train { seed: 0 })?;
-/// let gradients = logits.sqr()?.sum_all()?.backward()?;
-/// assert!(network.variables().iter().all(|(_, weight)| gradients.get(weight).is_some()));
+/// optimiser.backward_step(&logits.sqr()?.sum_all()?)?;
 /// # Ok::<(), mashair_neural::Error>(())
 /// ```
 #[derive(Debug, Clone)]
@@ -42,10 +51,28 @@ impl CandleNetwork {
     /// # Errors
     /// When the device cannot hold them.
     pub fn new(network: &Network, device: &Device, dtype: DType) -> Result<Self> {
+        Self::from_builder(
+            network,
+            VarBuilder::from_varmap(&VarMap::new(), dtype, device),
+        )
+    }
+
+    /// Takes the weights from candle-nn's `builder`, under the names of [`Network::weights`], so
+    /// that they train, save and load with the rest of your model. Those that a `VarMap` does not
+    /// hold yet are added to it, with the values of `network`.
+    ///
+    /// # Errors
+    /// When a weight has another shape, or is missing from a builder that cannot add it.
+    pub fn from_builder(network: &Network, builder: VarBuilder) -> Result<Self> {
         let mut variables = Vec::new();
         for (name, shape, values) in network.weights() {
-            let tensor = Tensor::from_vec(values, shape, device)?.to_dtype(dtype)?;
-            variables.push((name, Var::from_tensor(&tensor)?));
+            let is_new = !builder.contains_tensor(&name);
+            let variable = Var::from_tensor(&builder.get(&shape[..], &name)?)?;
+            if is_new {
+                let start = Tensor::from_vec(values, shape, builder.device())?;
+                variable.set(&start.to_dtype(builder.dtype())?)?;
+            }
+            variables.push((name, variable));
         }
         Ok(Self {
             plan: Arc::new(network.plan.clone()),
@@ -54,12 +81,13 @@ impl CandleNetwork {
     }
 
     /// The weights, named and ordered as in [`Network::weights`]. SCM's `norm.mean` and
-    /// `norm.variance` have zero gradients, and `forward` leaves them as they are.
+    /// `norm.variance` get no gradient.
     pub fn variables(&self) -> &[(String, Var)] {
         &self.variables
     }
 
-    /// The logits of all the texts as one batch, texts × classes.
+    /// The logits of all the texts as one batch, texts × classes. [`Mode::Train`] also moves batch
+    /// normalisation's running statistics a tenth of the way to the batch's own.
     ///
     /// # Errors
     /// When there are no texts or too many, or one names a row outside the table.
@@ -72,22 +100,34 @@ impl CandleNetwork {
         let texts: Vec<usize> = (0..sequences.len()).collect();
         let lookup = Lookup::new(&self.plan.config, sequences, &texts, mode);
         let table = self.variables[0].1.as_tensor();
-        let parts = self.variables[1..]
-            .iter()
-            .map(|(_, weight)| weight.flatten_all());
+        let parts = self.variables[1..].iter().map(|(name, weight)| {
+            match STATISTICS.contains(&name.as_str()) {
+                true => Ok(weight.as_detached_tensor()),
+                false => weight.flatten_all(),
+            }
+        });
         let weights = Tensor::cat(&parts.collect::<candle_core::Result<Vec<_>>>()?, 0)?;
-        Ok(if suits_kernels(table) {
-            table.apply_op2(
-                &weights,
-                Kernels {
-                    plan: Arc::clone(&self.plan),
-                    lookup,
-                    mode,
-                },
-            )?
+        let (logits, statistics) = if suits_kernels(table) {
+            let seen = Arc::<OnceLock<_>>::default();
+            let kernels = Kernels {
+                plan: Arc::clone(&self.plan),
+                statistics: Arc::clone(&seen),
+                lookup,
+                mode,
+            };
+            (table.apply_op2(&weights, kernels)?, seen.get().cloned())
         } else {
             plain::logits(&self.plan.layers, &lookup, table, &weights, mode)?
-        })
+        };
+        let running = self
+            .variables
+            .iter()
+            .filter(|(name, _)| STATISTICS.contains(&name.as_str()));
+        for ((_, running), seen) in running.zip(statistics.into_iter().flatten()) {
+            let kept = (running.as_detached_tensor() * (1.0 - MOMENTUM))?;
+            running.set(&(kept + (seen * MOMENTUM)?)?)?;
+        }
+        Ok(logits)
     }
 
     /// A network with the variables' present values.
@@ -113,6 +153,8 @@ struct Kernels {
     plan: Arc<Plan>,
     lookup: Lookup,
     mode: Mode,
+    /// Where the forward step leaves what batch normalisation saw.
+    statistics: Arc<OnceLock<[Tensor; 2]>>,
 }
 
 impl CustomOp2 for Kernels {
@@ -133,6 +175,14 @@ impl CustomOp2 for Kernels {
             &self.lookup,
             values(table, table_layout)?,
         );
+        if let Some(moments) = &pass.moments {
+            let (mean, variance) = moments.mean_and_variance();
+            let seen = [
+                Tensor::new(mean, &Device::Cpu)?,
+                Tensor::new(variance, &Device::Cpu)?,
+            ];
+            self.statistics.get_or_init(|| seen);
+        }
         Ok((
             CpuStorage::F32(logits),
             (self.lookup.layout.texts(), self.plan.class_count).into(),

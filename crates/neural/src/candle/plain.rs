@@ -14,14 +14,17 @@ use crate::layers::pool::Blend;
 use crate::layers::recurrent::{Direction, Recurrent};
 use crate::layers::{Cell, Layer, Mode};
 
+/// The mean and the variance that batch normalisation saw, in training.
+pub(super) type Statistics = Option<[Tensor; 2]>;
+
 pub(super) fn logits(
     layers: &[Layer],
     lookup: &Lookup,
     table: &Tensor,
     weights: &Tensor,
     mode: Mode,
-) -> Result<Tensor> {
-    let mut batch = embed(lookup, table)?;
+) -> Result<(Tensor, Statistics)> {
+    let (mut batch, mut statistics) = (embed(lookup, table)?, None);
     // How many of each text's positions start inside it.
     let mut sizes: Vec<usize> = (0..lookup.layout.texts())
         .map(|text| lookup.layout.text(text).len())
@@ -53,7 +56,9 @@ pub(super) fn logits(
                 }
                 None => batch,
             },
-            Layer::Normalisation(normalisation) => normalise(&batch, normalisation, weights, mode)?,
+            Layer::Normalisation(normalisation) => {
+                normalise(&batch, normalisation, weights, mode, &mut statistics)?
+            }
             Layer::Flatten => batch.reshape((texts, 1, length * channels))?,
             Layer::Recurrent(layer) => {
                 let states = layer
@@ -64,7 +69,7 @@ pub(super) fn logits(
             }
         };
     }
-    batch.squeeze(1)
+    Ok((batch.squeeze(1)?, statistics))
 }
 
 fn embed(lookup: &Lookup, table: &Tensor) -> Result<Tensor> {
@@ -144,6 +149,7 @@ fn normalise(
     layer: &Normalisation,
     weights: &Tensor,
     mode: Mode,
+    statistics: &mut Statistics,
 ) -> Result<Tensor> {
     let rows = input.flatten_to(1)?;
     let (mean, variance) = if mode == Mode::Predict {
@@ -154,6 +160,7 @@ fn normalise(
     } else {
         let mean = rows.mean(0)?;
         let variance = rows.broadcast_sub(&mean)?.sqr()?.mean(0)?;
+        *statistics = Some([mean.detach(), variance.detach()]);
         (mean, variance)
     };
     input

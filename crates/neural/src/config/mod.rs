@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 pub use architecture::{Architecture, Cnn, CnnLstm, Lstm, Pooling, Rnn, Scm};
 use serde::{Deserialize, Serialize};
-pub use training::{Adam, ClassWeights, Monitor, Training};
+pub use training::{Adam, Monitor, Training};
 
 use crate::{Error, Result};
 

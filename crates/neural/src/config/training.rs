@@ -1,6 +1,7 @@
 //! The trainer's settings.
 
-use serde::{Deserialize, Serialize};
+use mashair_core::ClassWeights;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{positive, share, within};
 use crate::Result;
@@ -23,6 +24,7 @@ pub struct Training {
     /// What makes an epoch the best.
     pub monitor: Monitor,
     /// How much each class counts in the loss.
+    #[serde(serialize_with = "as_in_format_1")]
     pub class_weights: ClassWeights,
     /// The optimiser.
     pub optimizer: Adam,
@@ -37,7 +39,7 @@ impl Default for Training {
             patience: 3,
             validation_share: 0.1,
             monitor: Monitor::Loss,
-            class_weights: ClassWeights::Equal,
+            class_weights: ClassWeights::None,
             optimizer: Adam::default(),
         }
     }
@@ -82,16 +84,13 @@ pub enum Monitor {
     Accuracy,
 }
 
-/// How much each class counts in the loss.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ClassWeights {
-    /// Every text counts the same.
-    Equal,
-    /// Every class counts the same, however few its texts.
-    Balanced,
-    /// One weight for each class id.
-    Given(Vec<f64>),
+/// The only spellings that every reader of a saved network knows.
+fn as_in_format_1<S: Serializer>(weights: &ClassWeights, to: S) -> Result<S::Ok, S::Error> {
+    match weights {
+        ClassWeights::None => to.serialize_str("equal"),
+        ClassWeights::Balanced => weights.serialize(to),
+        ClassWeights::List(list) => to.collect_map([("given", list)]),
+    }
 }
 
 /// Adam, with Keras's defaults and no weight decay.
@@ -131,10 +130,8 @@ impl Training {
         within("max_epochs", self.max_epochs, 1..=MOST_EPOCHS)?;
         within("patience", self.patience, 1..=MOST_EPOCHS)?;
         within("validation_share", self.validation_share, 0.0..=0.5)?;
-        if let ClassWeights::Given(weights) = &self.class_weights {
-            weights
-                .iter()
-                .try_for_each(|&weight| positive("class_weights", weight))?;
+        for &weight in self.class_weights.listed() {
+            positive("class_weights", weight)?;
         }
         positive("learning_rate", self.optimizer.learning_rate)?;
         positive("embedding_rate", self.optimizer.embedding_rate)?;

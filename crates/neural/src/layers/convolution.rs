@@ -6,10 +6,9 @@
 
 use std::rc::Rc;
 
-use super::Pass;
 use super::packed::Packed;
+use super::{Pass, Slot};
 use crate::kernel::{Matrix, View, for_rows, product, transposed, vector};
-use crate::plan::Slot;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Convolution {

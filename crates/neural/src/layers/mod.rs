@@ -11,6 +11,7 @@ pub(crate) mod recurrent;
 pub(crate) mod winograd;
 
 mod cell;
+mod slot;
 
 pub(crate) use cell::Cell;
 use convolution::Convolution;
@@ -19,6 +20,7 @@ use embedding::Lookup;
 use normalisation::{Moments, Normalisation};
 use packed::Packed;
 use recurrent::Recurrent;
+pub(crate) use slot::Slot;
 use winograd::KernelCache;
 
 use crate::Pooling;

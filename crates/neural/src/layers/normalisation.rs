@@ -1,9 +1,8 @@
 //! Batch normalisation of each channel over all positions, the padded ones too.
 
 use super::packed::Packed;
-use super::{Mode, Pass};
+use super::{Mode, Pass, Slot};
 use crate::kernel::{Matrix, vector};
-use crate::plan::Slot;
 
 /// Keras's.
 pub(crate) const EPSILON: f32 = 1e-3;

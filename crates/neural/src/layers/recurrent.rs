@@ -10,9 +10,8 @@ use rayon::prelude::*;
 
 use super::convolution::project;
 use super::packed::{Layout, Packed};
-use super::{Cell, Pass};
+use super::{Cell, Pass, Slot};
 use crate::kernel::{Matrix, View, add_product, product, transposed, vector};
-use crate::plan::Slot;
 
 /// The texts that one thread takes through all their steps.
 const GROUP: usize = 32;

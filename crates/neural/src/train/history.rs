@@ -1,35 +1,17 @@
 //! The loss, and the record of each epoch.
 
-use serde::{Deserialize, Serialize};
+use mashair_core::{Epoch, best_class, log_softmax};
 
 use crate::{Monitor, Network};
 
-/// One pass over the training rows. Losses are the mean cross-entropy under the class weights;
-/// accuracies are unweighted fractions.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Epoch {
-    /// Its number, from 1.
-    pub epoch: usize,
-    /// The loss over its batches, with dropout on.
-    pub train_loss: f64,
-    /// The accuracy over its batches, with dropout on.
-    pub train_accuracy: f64,
-    /// The loss on the validation part at its end, if there is one.
-    pub validation_loss: Option<f64>,
-    /// The accuracy on the validation part at its end, if there is one.
-    pub validation_accuracy: Option<f64>,
-    /// Whether the network has this epoch's weights. True for exactly one epoch.
-    pub best: bool,
-}
-
-impl Epoch {
-    pub(super) fn beats(&self, other: &Self, monitor: Monitor) -> bool {
-        let lower_loss = self.validation_loss < other.validation_loss;
-        match monitor {
-            Monitor::Accuracy if self.validation_accuracy != other.validation_accuracy => {
-                self.validation_accuracy > other.validation_accuracy
+impl Monitor {
+    /// Whether `epoch` is better than `other`.
+    pub(crate) fn prefers(self, epoch: &Epoch, other: &Epoch) -> bool {
+        match self {
+            Self::Accuracy if epoch.validation_accuracy != other.validation_accuracy => {
+                epoch.validation_accuracy > other.validation_accuracy
             }
-            _ => lower_loss,
+            _ => epoch.validation_loss < other.validation_loss,
         }
     }
 }
@@ -62,17 +44,12 @@ impl Tally {
     ) {
         for (logits, &text) in logits.chunks_exact_mut(class_weights.len()).zip(texts) {
             let label = labels[text] as usize;
-            let top = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-            self.right += usize::from(logits.iter().position(|&logit| logit == top) == Some(label));
-            let log_sum = logits
-                .iter()
-                .map(|logit| (logit - top).exp())
-                .sum::<f32>()
-                .ln();
-            self.loss += f64::from(class_weights[label] * (log_sum - (logits[label] - top)));
+            self.right += usize::from(best_class(logits) == label);
+            log_softmax(logits);
+            self.loss -= f64::from(class_weights[label] * logits[label]);
             let scale = class_weights[label] / texts.len() as f32;
             for (class, logit) in logits.iter_mut().enumerate() {
-                *logit = scale * ((*logit - top - log_sum).exp() - f32::from(class == label));
+                *logit = scale * (logit.exp() - f32::from(class == label));
             }
         }
         self.texts += texts.len();

@@ -9,12 +9,13 @@ mod history;
 mod set;
 mod start;
 
-use std::ops::ControlFlow;
-
 use adam::Optimiser;
 use fastrand::Rng;
 use history::Tally;
-pub use history::{Epoch, Trained};
+pub use history::Trained;
+use mashair_core::progress::report;
+use mashair_core::{Epoch, Progress};
+pub(crate) use set::hold_out;
 pub use set::{Pretrained, TrainingSet};
 
 use crate::kernel::Matrix;
@@ -30,20 +31,13 @@ const LEAST_STEPS: u64 = 100;
 /// The texts that batch normalisation's statistics are measured on.
 const STATISTICS_TEXTS: usize = 256;
 
-type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
-
 impl NetworkConfig {
     /// Trains a network in rayon's current pool. The same seed gives the same weights on any number
     /// of threads. `progress` gets the fraction done before each step, and can cancel.
     ///
     /// # Errors
     /// When a setting or the set is invalid, the loss stops being finite, or `progress` cancels.
-    pub fn fit(
-        &self,
-        set: &TrainingSet,
-        seed: u64,
-        progress: &(dyn Fn(f64) -> ControlFlow<()> + Sync),
-    ) -> Result<Trained> {
+    pub fn fit(&self, set: &TrainingSet, seed: u64, progress: Progress) -> Result<Trained> {
         let plan = Plan::new(self, set.class_count, set.embedding_rows)?;
         self.training.check()?;
         set.check(self.embedding_size)?;
@@ -76,7 +70,12 @@ impl<'a> Trainer<'a> {
         let class_weights = set.class_weights(&settings.class_weights)?;
         let (training, validation) = match settings.epochs {
             Some(_) => ((0..set.labels.len()).collect(), Vec::new()),
-            None => set.split(settings.validation_share, &mut random),
+            None => hold_out(
+                set.labels,
+                &set.groups(),
+                settings.validation_share,
+                &mut random,
+            ),
         };
 
         let mut reached = vec![false; set.embedding_rows];
@@ -137,7 +136,7 @@ impl<'a> Trainer<'a> {
             match &mut best {
                 _ if held_out.is_none() => {}
                 None => best = Some((index, self.network.clone())),
-                Some((at, kept)) if history[index].beats(&history[*at], settings.monitor) => {
+                Some((at, kept)) if settings.monitor.prefers(&history[index], &history[*at]) => {
                     *at = index;
                     kept.table.copy_from_slice(&self.network.table);
                     kept.weights.copy_from_slice(&self.network.weights);
@@ -247,12 +246,5 @@ impl<'a> Trainer<'a> {
             &self.class_weights,
         );
         Some(tally)
-    }
-}
-
-fn report(progress: Progress, done: f64) -> Result<()> {
-    match progress(done) {
-        ControlFlow::Continue(()) => Ok(()),
-        ControlFlow::Break(()) => Err(Error::Cancelled),
     }
 }

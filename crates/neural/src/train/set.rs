@@ -1,7 +1,7 @@
 //! What a network learns from, and its division into training and validation rows.
 
 use fastrand::Rng;
-use foldhash::HashMap;
+use mashair_core::{class_sizes, number};
 
 use crate::network::all_finite;
 use crate::{ClassWeights, Error, Result, Sequences};
@@ -91,75 +91,57 @@ impl<'a> TrainingSet<'a> {
         self.sequences.check(rows)
     }
 
-    fn class_sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.class_count];
-        self.labels
-            .iter()
-            .for_each(|&label| sizes[label as usize] += 1);
-        sizes
-    }
-
     pub(super) fn class_weights(&self, setting: &ClassWeights) -> Result<Vec<f32>> {
-        Ok(match setting {
-            ClassWeights::Equal => vec![1.0; self.class_count],
-            ClassWeights::Balanced => {
-                let sizes = self.class_sizes();
-                let present = sizes.iter().filter(|&&size| size > 0).count();
-                let mean = self.labels.len() as f32 / present as f32;
-                sizes
-                    .iter()
-                    .map(|&size| mean / size.max(1) as f32)
-                    .collect()
-            }
-            ClassWeights::Given(weights) => {
-                count("class weights", self.class_count, weights.len())?;
-                weights.iter().map(|&weight| weight as f32).collect()
-            }
-        })
+        let weights = setting.of_sizes(&class_sizes(self.labels, self.class_count));
+        let weights = weights.ok_or(Error::Count {
+            what: "class weights",
+            expected: self.class_count,
+            found: setting.listed().len(),
+        })?;
+        Ok(weights.into_iter().map(|weight| weight as f32).collect())
     }
 
-    /// The training rows and the validation rows: whole groups, up to `share` of each class.
-    pub(super) fn split(&self, share: f64, random: &mut Rng) -> (Vec<usize>, Vec<usize>) {
-        let mut groups = match self.groups {
-            Some(groups) => group_by(groups.iter()),
-            None => {
-                group_by((0..self.labels.len()).map(|text| self.sequences.text(text, usize::MAX)))
-            }
-        };
-        random.shuffle(&mut groups);
-        // A class of one text keeps it for training, even at a share of a half.
-        let quota = |&size: &usize| ((size as f64 * share).round() as isize).min(size as isize / 2);
-        let mut room: Vec<isize> = self.class_sizes().iter().map(quota).collect();
-        let (mut training, mut validation) = (Vec::new(), Vec::new());
-        for group in groups {
-            let classes = || group.iter().map(|&text| self.labels[text] as usize);
-            classes().for_each(|class| room[class] -= 1);
-            if classes().all(|class| room[class] >= 0) {
-                validation.extend(&group);
-            } else {
-                classes().for_each(|class| room[class] += 1);
-                training.extend(&group);
-            }
-        }
-        if validation.len() < LEAST_VALIDATION {
-            training.append(&mut validation);
-        }
-        (training, validation)
+    /// A number for each text that its copies share.
+    pub(super) fn groups(&self) -> Vec<u32> {
+        let texts = (0..self.labels.len()).map(|text| self.sequences.text(text, usize::MAX));
+        self.groups.map_or_else(|| number(texts), <[u32]>::to_vec)
     }
 }
 
-/// The indices of equal keys, in order of first appearance.
-fn group_by<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<Vec<usize>> {
-    let mut numbers = HashMap::default();
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for (index, key) in keys.enumerate() {
-        let number = *numbers.entry(key).or_insert_with(|| {
-            groups.push(Vec::new());
-            groups.len() - 1
-        });
-        groups[number].push(index);
+/// The training rows and the validation rows: whole groups, and never over `share` of a class.
+pub(crate) fn hold_out(
+    labels: &[u32],
+    groups: &[u32],
+    share: f64,
+    random: &mut Rng,
+) -> (Vec<usize>, Vec<usize>) {
+    let mut rows: Vec<(u32, usize)> = number(groups).into_iter().zip(0..).collect();
+    rows.sort_unstable();
+    let mut groups: Vec<_> = rows.chunk_by(|a, b| a.0 == b.0).collect();
+    random.shuffle(&mut groups);
+    let sizes = class_sizes(
+        labels,
+        labels.iter().max().map_or(0, |&last| last as usize + 1),
+    );
+    // A class of one text keeps it for training, even at a share of a half.
+    let quota = |size: f64| (size * share).round().min(size / 2.0) as isize;
+    let mut room: Vec<isize> = sizes.into_iter().map(quota).collect();
+    let (mut training, mut validation) = (Vec::new(), Vec::new());
+    for group in groups {
+        let texts = || group.iter().map(|&(_, text)| text);
+        let classes = || texts().map(|text| labels[text] as usize);
+        classes().for_each(|class| room[class] -= 1);
+        if classes().all(|class| room[class] >= 0) {
+            validation.extend(texts());
+        } else {
+            classes().for_each(|class| room[class] += 1);
+            training.extend(texts());
+        }
     }
-    groups
+    if validation.len() < LEAST_VALIDATION {
+        training.append(&mut validation);
+    }
+    (training, validation)
 }
 
 fn count(what: &'static str, expected: usize, found: usize) -> Result<()> {
@@ -193,19 +175,19 @@ mod tests {
                     groups: given,
                     ..TrainingSet::new(&sequences, &labels, 2, 600)
                 };
-                let (training, validation) = set.split(0.1, &mut random);
+                let (training, validation) = hold_out(&labels, &set.groups(), 0.1, &mut random);
                 assert_eq!(training.len() + validation.len(), 1000);
                 assert!(
                     validation
                         .iter()
                         .all(|&held| training.iter().all(|&text| groups[text] != groups[held]))
                 );
-                for (class, size) in set.class_sizes().into_iter().enumerate() {
+                for (class, size) in class_sizes(&labels, 2).into_iter().enumerate() {
                     let held = validation
                         .iter()
                         .filter(|&&text| labels[text] as usize == class)
                         .count();
-                    assert!(held.abs_diff(size / 10) <= 1, "{held} of {size}");
+                    assert!(held.abs_diff(size as usize / 10) <= 1, "{held} of {size}");
                 }
             }
         }

@@ -99,8 +99,8 @@ fn the_kernels_gradients_match_finite_differences() {
     let texts = texts(LENGTHS, 3);
     for config in small_configs() {
         let network = random_network(&config, 3);
-        let exact = in_candle(&network, DType::F64);
         for mode in MODES {
+            let exact = in_candle(&network, DType::F64);
             let kernels = results(&in_candle(&network, DType::F32), &texts, mode);
             for ((name, weight), (_, gradient)) in exact.variables().iter().zip(&kernels[1..]) {
                 if name == "norm.mean" || name == "norm.variance" {

@@ -1,5 +1,6 @@
 //! The crate's tests, through its public API.
 
+mod builder;
 mod common;
 mod errors;
 mod gradients;

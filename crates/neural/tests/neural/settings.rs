@@ -29,7 +29,7 @@ fn a_partial_table_changes_only_its_keys() {
         bidirectional: true,
         ..Lstm::default()
     });
-    expected.training.class_weights = ClassWeights::Given(vec![1.0, 2.5]);
+    expected.training.class_weights = ClassWeights::List(vec![1.0, 2.5]);
     expected.training.optimizer.learning_rate = 0.01;
     let text = "length = 80
         architecture = { kind = 'lstm', bidirectional = true }

@@ -163,9 +163,9 @@ fn class_weights_set_the_odds_of_an_uninformative_text() {
     config.training.epochs = Some(200);
     config.training.optimizer.learning_rate = 0.02;
     for (weights, odds) in [
-        (ClassWeights::Equal, 3.0),
+        (ClassWeights::None, 3.0),
         (ClassWeights::Balanced, 1.0),
-        (ClassWeights::Given(vec![1.0, 6.0]), 0.5),
+        (ClassWeights::List(vec![1.0, 6.0]), 0.5),
     ] {
         config.training.class_weights = weights;
         let trained = config

@@ -182,7 +182,8 @@ impl<'a> Archive<'a> {
 
     pub fn strings(&self, name: &str) -> Result<Strings> {
         let lengths = self.numbers(&format!("{name}.lengths"))?;
-        Ok(Strings::from_lengths(self.text(name)?, &lengths)?)
+        let damaged = mashair_features::Error::Damaged("string lengths do not fit their text");
+        Ok(Strings::from_lengths(self.text(name)?, &lengths).ok_or(damaged)?)
     }
 }
 

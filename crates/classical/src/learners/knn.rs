@@ -26,7 +26,7 @@ impl KnnSettings {
         require_memory(
             8.0 * entries as f64 + 16.0 * *feature_count as f64,
             self.memory_limit_mb,
-            super::REMEDY,
+            "use fewer rows or features, or raise `memory_limit_mb`",
         )?;
         let labels = examples
             .iter()
