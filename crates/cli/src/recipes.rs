@@ -1,11 +1,9 @@
 //! The options that adjust a recipe.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use mashair::Recipe;
 use mashair::eval::Resampling;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 pub fn recipe_help() -> String {
     format!("A TOML file, or one of {}", Recipe::NAMES.join(", "))
@@ -25,33 +23,6 @@ pub struct RecipeArgs {
     /// Train a network for exactly this many epochs on all the training rows
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
-}
-
-fn parse<T: DeserializeOwned>(text: &str) -> Option<T> {
-    let as_toml = || T::deserialize(toml::de::ValueDeserializer::parse(text).ok()?).ok();
-    serde_json::from_str(text).ok().or_else(as_toml)
-}
-
-/// A TOML or JSON value, or else a bare word.
-fn value(text: &str) -> Value {
-    parse(text.trim()).unwrap_or_else(|| text.trim().into())
-}
-
-fn key_and_rest(argument: &str) -> Result<(&str, &str)> {
-    match argument.split_once('=') {
-        Some((key, rest)) => Ok((key.trim(), rest)),
-        None => bail!("expected KEY=VALUE, not {argument:?}"),
-    }
-}
-
-/// Parses `KEY=A,B`, where a value may itself be a list such as `[1,2]`.
-pub fn key_and_values(argument: &str) -> Result<(&str, Vec<Value>)> {
-    let (key, rest) = key_and_rest(argument)?;
-    let listed = parse(&format!("[{rest}]"));
-    Ok((
-        key,
-        listed.unwrap_or_else(|| rest.split(',').map(value).collect()),
-    ))
 }
 
 impl RecipeArgs {
@@ -79,12 +50,10 @@ impl RecipeArgs {
             recipe.resampling = Some(Resampling::default());
         }
         for argument in &self.set {
-            let (key, text) = key_and_rest(argument)?;
-            recipe = recipe.with(key, value(text))?;
+            recipe = recipe.with_assignment(argument)?;
         }
         for argument in &self.search {
-            let (key, values) = key_and_values(argument)?;
-            recipe.search.insert(key.to_owned(), values);
+            recipe = recipe.with_search(argument)?;
         }
         recipe.validate()?;
         Ok(recipe)

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -38,6 +39,26 @@ pub enum Error {
     /// A model's weights are so large that a text's scores are not numbers.
     #[error("the model's scores overflowed, so its weights are unsound: train it again")]
     Overflow,
+    /// A backend failed, such as a device or a server.
+    #[error("the model failed: {0}")]
+    Backend(Box<dyn std::error::Error + Send + Sync>),
+    /// A backend broke its contract.
+    #[error("the model gave {0}")]
+    BadAnswer(&'static str),
+    /// The cause of a failure that several predictions share.
+    #[error(transparent)]
+    Shared(Arc<Error>),
+    /// A threshold of confidence is no probability.
+    #[error("a threshold of confidence must be from 0 to 1, not {0}")]
+    Threshold(f32),
+    /// The model's backend has nothing that a file could hold.
+    #[error("this kind of model cannot be saved")]
+    CannotSave,
+    /// A model file holds a backend of its author's own.
+    #[error(
+        "the model has a backend of the kind {0:?}, which only the program that saved it can load"
+    )]
+    UnknownBackend(String),
     /// A weight for every feature and label would not fit in memory.
     #[error(
         "{features} features by {labels} labels is over the limit of 100 million weights: check the label column, or keep fewer features with `features.ngrams.min_df` or `features.select`"
@@ -120,6 +141,19 @@ pub enum Error {
 }
 
 impl Error {
+    /// The failure of a backend of your own.
+    pub fn backend(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Backend(cause.into())
+    }
+
+    pub(crate) fn missing_feature(feature: &'static str, needed_by: &'static str) -> Self {
+        Self::MissingFeature { feature, needed_by }
+    }
+
+    pub(crate) fn unshared(error: Arc<Self>) -> Self {
+        Arc::try_unwrap(error).unwrap_or_else(Self::Shared)
+    }
+
     pub(crate) fn recipe(key: impl Into<String>, problem: impl ToString) -> Self {
         Self::Recipe {
             key: key.into(),
@@ -138,6 +172,12 @@ pub(crate) fn in_file<T>(path: &std::path::Path, work: impl FnOnce() -> Result<T
         path: path.to_owned(),
         cause: Box::new(cause),
     })
+}
+
+impl From<mashair_core::Cancelled> for Error {
+    fn from(_: mashair_core::Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 /// Callers see one kind of cancellation, whichever crate noticed it.

@@ -1,23 +1,24 @@
 #![doc = include_str!("../README.md")]
 
+pub mod backend;
 mod classifier;
 mod error;
 mod experiment;
 mod featurize;
 mod lexicon;
 mod mix;
-#[cfg(feature = "neural")]
-mod neural;
-mod progress;
+mod note;
 mod recipe;
 mod store;
 mod train;
 
-pub use classifier::{
-    Classifier, Explanation, Outcome, Prediction, TermWeight, TrainingEpoch, WordWeight,
-};
+pub use backend::TermWeight;
+pub use classifier::{Classifier, Explanation, Outcome, Prediction, WordWeight, rounded};
 pub use error::{Error, Result};
-pub use experiment::{Comparison, Difference, Evaluation, Experiment, Folds, Guess, Mistake};
-pub use progress::Progress;
-pub use recipe::{Extra, Features, Grid, Method, Recipe, Stack, VectorFile};
-pub use store::FORMAT_VERSION;
+pub use experiment::{Comparison, Difference, Evaluation, Experiment, Folds, Guess};
+pub use lexicon::LexiconChanges;
+pub use mashair_core::{Epoch, Progress};
+pub use note::Note;
+pub use recipe::{Extra, Features, Grid, Recipe, Stack, VectorFile};
+pub use store::{FORMAT_VERSION, Loader};
+pub use train::Mistake;

@@ -140,6 +140,8 @@ pub fn label_rows(
     mut progress: impl FnMut(usize) -> ControlFlow<()>,
 ) -> Result<Labelled> {
     reader.text_column()?;
+    let explaining = model.clone().explaining();
+    let model = if settings.explain { &explaining } else { model };
     let as_json = settings.is_json();
     let label = if as_json { "label" } else { "predicted_label" };
     let by_label = model.labels().iter().filter(|_| settings.probabilities);
@@ -166,10 +168,9 @@ pub fn label_rows(
     };
     while let Some(table) = reader.read_chunk(CHUNK_ROWS)? {
         let predictions = model.predict_table(&table)?;
-        let explanations = settings.explain.then(|| model.explain_table(&table));
-        let explanations = explanations.transpose()?.unwrap_or_default();
-        let explanations: Vec<_> = explanations
-            .into_par_iter()
+        let explained = predictions.par_iter().filter(|_| settings.explain);
+        let explanations: Vec<_> = explained
+            .map(|prediction| prediction.explanation().cloned().unwrap_or_default())
             .map(|why| ExplanationCell::new(why, as_json))
             .collect();
         let mut cells = Vec::new();

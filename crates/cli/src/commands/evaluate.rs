@@ -7,7 +7,7 @@ use mashair::report::{Markdown, Report, Text, scores};
 use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid};
 
 use crate::input::InputArgs;
-use crate::recipes::{RecipeArgs, key_and_values, recipe_help};
+use crate::recipes::{RecipeArgs, recipe_help};
 use crate::{model, ui};
 
 const DIVISION: [&str; 5] = ["folds", "repeats", "holdout", "split", "group_column"];
@@ -85,8 +85,7 @@ impl Args {
     pub fn run(self, seed: Option<u64>) -> Result<()> {
         let mut grid = Grid::new(self.adjustments.recipes(&self.recipe, seed)?);
         for axis in &self.vary {
-            let (key, values) = key_and_values(axis)?;
-            grid = grid.vary_key(key, values)?;
+            grid = grid.vary_assignment(axis)?;
         }
         let model = self.saved_model()?;
         let corpus = self

@@ -2,28 +2,25 @@
 
 #[cfg(feature = "builtin")]
 mod builtin;
-mod engine;
 mod explain;
 mod parts;
+mod predict;
 mod prediction;
-mod terms;
+mod stacked;
 
+use std::any::Any;
 use std::sync::Arc;
 
-pub(crate) use engine::{Classical, Engine};
 pub use explain::{Explanation, WordWeight};
-use mashair_corpus::{Table, normalize_label};
-pub use parts::TrainingEpoch;
-pub(crate) use parts::{Parts, Prior, Stacked};
-pub use prediction::{Outcome, Prediction};
-use rayon::prelude::*;
-pub use terms::TermWeight;
+use mashair_core::Epoch;
+use mashair_corpus::normalize_label;
+pub(crate) use parts::Parts;
+pub(crate) use predict::without_failures;
+pub use prediction::{Outcome, Prediction, rounded};
+pub(crate) use stacked::{Prior, Stacked};
 
-use crate::featurize::{Cells, Input, locate};
-use crate::{Error, Result};
-
-/// How many texts a thread takes at a time.
-const BATCH: usize = 256;
+use crate::backend::{Backend, TermWeight};
+use crate::{Error, Note, Result};
 
 /// Gives texts a label and a probability. It never changes, so threads can share one, and a clone
 /// costs nothing.
@@ -32,6 +29,7 @@ pub struct Classifier {
     pub(crate) parts: Arc<Parts>,
     pub(crate) is_builtin: bool,
     unsure_below: f32,
+    explains: bool,
     /// The classes that [`Classifier::among`] ruled out.
     excluded: Vec<usize>,
 }
@@ -52,6 +50,7 @@ impl From<Parts> for Classifier {
             parts: Arc::new(parts),
             is_builtin: false,
             unsure_below: 0.0,
+            explains: false,
             excluded: Vec::new(),
         }
     }
@@ -63,46 +62,27 @@ impl Classifier {
         self.is_builtin
     }
 
-    /// Classifies one text. Any other columns that the model uses count as blank.
-    pub fn predict(&self, text: &str) -> Prediction {
-        // With no cells to refuse, only an overflow can fail.
-        self.predict_one(Input::text(text)).unwrap_or_else(|_| {
-            let even = vec![1.0 / self.labels().len() as f32; self.labels().len()];
-            Prediction::new(self.parts.classes.clone(), even, true, f32::INFINITY)
-        })
+    /// A model of your own, whose backend scores these labels in this order.
+    pub fn new(
+        name: impl Into<String>,
+        labels: impl IntoIterator<Item: Into<String>>,
+        backend: impl Backend,
+    ) -> Result<Self> {
+        let labels: Vec<String> = labels.into_iter().map(Into::into).collect();
+        match labels.as_slice() {
+            [] | [_] => Err(Error::OneClass(labels.first().cloned())),
+            _ if !Parts::are_labels(&labels) => Err(Error::BadAnswer("one label twice")),
+            _ => Ok(Parts::new(name.into(), labels.into(), Arc::new(backend)).into()),
+        }
     }
 
-    /// Classifies texts in parallel, and gives the predictions in their order.
-    pub fn predict_batch(&self, texts: &[impl AsRef<str> + Sync]) -> Vec<Prediction> {
-        let input = |row: usize| Input::text(texts[row].as_ref());
-        let one_by_one = |_| texts.iter().map(|t| self.predict(t.as_ref())).collect();
-        self.predict_inputs(texts.len(), input, |_| true)
-            .unwrap_or_else(one_by_one)
-    }
-
-    /// Classifies a text along with its row's other [`columns`](Self::columns), given as
-    /// `(name, cell)`. Cells that the model does not use are ignored.
-    pub fn predict_row(&self, text: &str, row: &[(&str, &str)]) -> Result<Prediction> {
-        let cell = |column: &str| {
-            let found = row
-                .iter()
-                .find(|(name, _)| name.eq_ignore_ascii_case(column));
-            let missing = || Error::MissingColumn(column.to_owned());
-            found.map(|&(_, cell)| cell).ok_or_else(missing)
-        };
-        let cells = self.columns().map(cell).collect::<Result<Vec<_>>>()?;
-        let cells = Cells::Listed(&cells);
-        self.predict_one(Input { text, cells })
-    }
-
-    /// Classifies every row of a table in parallel, with the other columns that the model uses.
-    pub fn predict_table(&self, table: &Table) -> Result<Vec<Prediction>> {
-        self.with_inputs(table, |input| {
-            self.predict_inputs(table.len(), input, |_| true)
-        })
+    /// Its backend, if that is a `T`.
+    pub fn backend<T: Backend>(&self) -> Option<&T> {
+        (&*self.parts.backend as &dyn Any).downcast_ref()
     }
 
     /// The same model, answering [`Outcome::Unsure`] when its confidence is below `threshold`.
+    /// A threshold that is not from 0 to 1 fails every prediction with [`Error::Threshold`].
     #[must_use]
     pub fn unsure_below(mut self, threshold: f32) -> Self {
         self.unsure_below = threshold;
@@ -135,7 +115,7 @@ impl Classifier {
         Ok(self)
     }
 
-    /// The labels that it learned, sorted.
+    /// Its labels; sorted, if a recipe learned them.
     pub fn labels(&self) -> &[String] {
         &self.parts.classes
     }
@@ -152,17 +132,37 @@ impl Classifier {
 
     /// The columns besides the text that it reads.
     pub fn columns(&self) -> impl Iterator<Item = &str> {
-        self.parts.engine.columns()
+        self.parts.backend.columns().into_iter()
     }
 
     /// What its training should tell the user, such as a solver that stopped short.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.parts.notes
     }
 
     /// A network's figures by epoch; empty for other models.
-    pub fn history(&self) -> &[TrainingEpoch] {
+    pub fn history(&self) -> &[Epoch] {
         &self.parts.history
+    }
+
+    /// How it labelled training rows that were held out from it, counted as `[true][predicted]`
+    /// over its [`labels`](Self::labels). Only a recipe with a stack, such as the default, holds
+    /// rows out.
+    pub fn errors(&self) -> Option<&[Vec<usize>]> {
+        self.parts.errors.as_deref()
+    }
+
+    /// For each of [`labels`](Self::labels), up to `count` terms that speak most for it: word
+    /// n-grams, or character n-grams if the model has only those. The lists are empty for a model
+    /// that is not linear, or whose terms are hashed.
+    pub fn strongest_terms(&self, count: usize) -> Vec<Vec<TermWeight>> {
+        let mut terms = self
+            .parts
+            .backend
+            .strongest_terms(count)
+            .unwrap_or_default();
+        terms.resize(self.labels().len(), Vec::new());
+        terms
     }
 
     /// Whether a copy of `text` was among its training rows.
@@ -181,61 +181,9 @@ impl Classifier {
         self
     }
 
-    /// The labels that it may answer with.
-    pub(crate) fn answers(&self) -> impl Iterator<Item = &String> {
+    /// The labels that it may answer with, after [`among`](Self::among).
+    pub fn answers(&self) -> impl Iterator<Item = &String> {
         let classes = self.labels().iter().enumerate();
         classes.filter_map(|(class, name)| (!self.excluded.contains(&class)).then_some(name))
-    }
-
-    fn with_inputs<T>(
-        &self,
-        table: &Table,
-        work: impl for<'a> FnOnce(&'a (dyn Fn(usize) -> Input<'a> + Sync)) -> Result<T>,
-    ) -> Result<T> {
-        let (text, columns) = (table.text_column()?, locate(table, self.columns())?);
-        work(&|row| Input {
-            text: table.cell(row, text),
-            cells: Cells::InTable(table, row, &columns),
-        })
-    }
-
-    fn predict_one(&self, input: Input) -> Result<Prediction> {
-        let scores = self.parts.score(&[input], |_| true)?;
-        self.decide(scores.values, scores.usable[0])
-    }
-
-    /// `may_use_prior` says for which rows the built-in model's scores count.
-    pub(crate) fn predict_inputs<'a>(
-        &self,
-        count: usize,
-        input: impl Fn(usize) -> Input<'a> + Sync,
-        may_use_prior: impl Fn(usize) -> bool + Sync,
-    ) -> Result<Vec<Prediction>> {
-        let batches = (0..count).into_par_iter().step_by(BATCH).map(|start| {
-            let inputs: Vec<Input> = (start..count.min(start + BATCH)).map(&input).collect();
-            let scores = self.parts.score(&inputs, |at| may_use_prior(start + at))?;
-            let rows = scores.values.chunks(self.labels().len()).zip(scores.usable);
-            rows.map(|(row, usable)| self.decide(row.to_vec(), usable))
-                .collect()
-        });
-        let batches: Vec<Vec<Prediction>> = batches.collect::<Result<_>>()?;
-        Ok(batches.into_iter().flatten().collect())
-    }
-
-    fn decide(&self, mut scores: Vec<f32>, usable: bool) -> Result<Prediction> {
-        if !scores.iter().all(|score| score.is_finite()) {
-            return Err(Error::Overflow);
-        }
-        self.parts.to_probabilities(&mut scores);
-        if !self.excluded.is_empty() {
-            scores
-                .iter_mut()
-                .for_each(|p| *p = p.max(f32::MIN_POSITIVE));
-            self.excluded.iter().for_each(|&class| scores[class] = 0.0);
-            let total: f32 = scores.iter().sum();
-            scores.iter_mut().for_each(|p| *p /= total);
-        }
-        let classes = self.parts.classes.clone();
-        Ok(Prediction::new(classes, scores, usable, self.unsure_below))
     }
 }

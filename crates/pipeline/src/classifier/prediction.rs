@@ -1,6 +1,10 @@
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use super::Explanation;
+use crate::Error;
 
 /// Whether a text got a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -9,12 +13,15 @@ use serde::Serialize;
 pub enum Outcome {
     /// It did.
     Labelled,
-    /// The confidence was below [`Classifier::unsure_below`](crate::Classifier::unsure_below),
-    /// or the scores overflowed in a method that cannot return an error.
+    /// The confidence was below [`Classifier::unsure_below`](crate::Classifier::unsure_below).
     Unsure,
     /// The text is empty, holds only links, mentions, numbers and punctuation, or holds nothing
     /// that the model has met.
     NoUsableText,
+    /// The model knows too little of the text: another language, or garbled bytes.
+    Unreadable,
+    /// The model could not answer. [`Prediction::error`] says why.
+    Failed,
 }
 
 impl Outcome {
@@ -24,48 +31,30 @@ impl Outcome {
             Self::Labelled => "labelled",
             Self::Unsure => "unsure",
             Self::NoUsableText => "no-usable-text",
+            Self::Unreadable => "unreadable",
+            Self::Failed => "failed",
         }
     }
 }
 
 /// What a classifier makes of one text.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// It serialises as the command prints a row: `label`, `confidence`, `outcome`, and
+/// `explanation` if it has one.
+#[derive(Clone, Debug)]
 pub struct Prediction {
-    classes: Arc<[String]>,
-    pub(crate) probabilities: Vec<f32>,
+    pub(super) classes: Arc<[String]>,
+    /// Empty if the backend gave a bare label, or failed.
+    pub(super) probabilities: Vec<f32>,
     /// The likeliest class, whatever the outcome.
     pub(crate) best: usize,
-    outcome: Outcome,
-}
-
-/// The first of the highest, among those that `allowed` accepts.
-pub(crate) fn highest(values: &[f32], allowed: impl Fn(usize) -> bool) -> Option<usize> {
-    let places = (0..values.len()).rev().filter(|&place| allowed(place));
-    places.max_by(|&a, &b| values[a].total_cmp(&values[b]))
+    pub(super) outcome: Outcome,
+    pub(super) error: Option<Arc<Error>>,
+    pub(super) explanation: Option<Box<Explanation>>,
 }
 
 impl Prediction {
-    pub(super) fn new(
-        classes: Arc<[String]>,
-        probabilities: Vec<f32>,
-        usable: bool,
-        unsure_below: f32,
-    ) -> Self {
-        let best = highest(&probabilities, |_| true).unwrap_or(0);
-        let outcome = match usable {
-            false => Outcome::NoUsableText,
-            true if probabilities[best] < unsure_below => Outcome::Unsure,
-            true => Outcome::Labelled,
-        };
-        Self {
-            classes,
-            probabilities,
-            best,
-            outcome,
-        }
-    }
-
-    /// The label, or `None` if the text has nothing usable or the model is unsure.
+    /// The label, if the [`outcome`](Self::outcome) is that there is one.
     pub fn label(&self) -> Option<&str> {
         (self.outcome == Outcome::Labelled).then(|| self.classes[self.best].as_str())
     }
@@ -75,12 +64,13 @@ impl Prediction {
         self.outcome
     }
 
-    /// The probability of the likeliest label, or `None` if the text has nothing usable.
+    /// The probability of the likeliest label. `None` if the text was not judged, or if the model
+    /// gives labels without scores.
     pub fn confidence(&self) -> Option<f32> {
-        self.is_usable().then(|| self.probabilities[self.best])
+        self.leaning().filter(|_| self.is_usable())
     }
 
-    /// Each label with its probability; nothing if the text has nothing usable.
+    /// Each label with its probability; nothing when there is no [`confidence`](Self::confidence).
     pub fn probabilities(&self) -> impl Iterator<Item = (&str, f32)> {
         let labels = self.classes.iter().map(String::as_str);
         labels
@@ -88,7 +78,58 @@ impl Prediction {
             .filter(|_| self.is_usable())
     }
 
+    /// The words that moved it, from a classifier that is
+    /// [`explaining`](crate::Classifier::explaining) and gave it a confidence.
+    pub fn explanation(&self) -> Option<&Explanation> {
+        self.explanation.as_deref()
+    }
+
+    /// The cause of [`Outcome::Failed`].
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_deref()
+    }
+
+    /// Itself, or the cause of its failure.
+    pub fn into_result(self) -> Result<Self, Error> {
+        match self.error {
+            Some(cause) => Err(Error::unshared(cause)),
+            None => Ok(self),
+        }
+    }
+
+    /// The probability of the likeliest class, whatever the outcome.
+    pub(crate) fn leaning(&self) -> Option<f32> {
+        self.probabilities.get(self.best).copied()
+    }
+
     pub(crate) fn is_usable(&self) -> bool {
-        self.outcome != Outcome::NoUsableText
+        matches!(self.outcome, Outcome::Labelled | Outcome::Unsure)
+    }
+}
+
+impl PartialEq for Prediction {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.classes, self.best, self.outcome) == (&other.classes, other.best, other.outcome)
+            && (&self.probabilities, &self.explanation)
+                == (&other.probabilities, &other.explanation)
+    }
+}
+
+/// A probability to four decimals, which print as they read.
+#[doc(hidden)]
+pub fn rounded(value: f32) -> f64 {
+    (f64::from(value) * 1e4).round() / 1e4
+}
+
+impl Serialize for Prediction {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut row = serializer.serialize_map(None)?;
+        row.serialize_entry("label", &self.label())?;
+        row.serialize_entry("confidence", &self.confidence().map(rounded))?;
+        row.serialize_entry("outcome", &self.outcome)?;
+        if let Some(explanation) = &self.explanation {
+            row.serialize_entry("explanation", explanation)?;
+        }
+        row.end()
     }
 }

@@ -4,7 +4,7 @@ use mashair_corpus::Corpus;
 use mashair_eval::{Split, merge_groups, repeated_folds, repeated_holdout};
 
 use crate::Result;
-use crate::train::column_groups;
+use crate::backend::column_groups;
 
 /// How a corpus is divided into rows to fit on and rows to score. Every division is stratified.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,23 +1,22 @@
 //! Scoring recipes and saved models on rows that they were not trained on.
 
-mod checkpoints;
 mod folds;
 mod results;
 mod scoring;
 
 use std::path::PathBuf;
 
-pub(crate) use checkpoints::Checkpoints;
 use foldhash::HashSet;
 pub use folds::Folds;
+use mashair_core::progress::report;
+use mashair_core::{no_progress, number};
 use mashair_corpus::Corpus;
 use mashair_eval::Split;
-pub use results::{Comparison, Difference, Evaluation, Guess, Mistake};
+pub use results::{Comparison, Difference, Evaluation, Guess};
 use scoring::Scoring;
 
-use crate::progress::{SILENT, report};
-use crate::train::{FoldOutcome, Rows, Shared, TestRows, Trial, number};
-use crate::{Classifier, Error, Progress, Recipe, Result};
+use crate::train::{Checkpoints, FoldOutcome, Shared, TestRows, Trial};
+use crate::{Classifier, Error, Note, Progress, Recipe, Result};
 
 /// Compares recipes on the same rows, doing once the work that they share.
 ///
@@ -42,7 +41,7 @@ impl<'a> Experiment<'a> {
     pub fn new(recipes: impl IntoIterator<Item = Recipe>) -> Self {
         Self {
             recipes: recipes.into_iter().collect(),
-            progress: SILENT,
+            progress: &no_progress,
             checkpoints: None,
         }
     }
@@ -64,8 +63,8 @@ impl<'a> Experiment<'a> {
     /// Fits every recipe anew for every split, and scores the rows held out.
     pub fn cross_validate(&self, corpus: &Corpus, folds: &Folds) -> Result<Comparison> {
         let shared = self.prepare(corpus)?;
-        let copies = number(&shared.fingerprints);
-        let (splits, groups) = folds.divide(corpus, &copies)?;
+        let copies = &shared.copies;
+        let (splits, groups) = folds.divide(corpus, copies)?;
         let outcomes = self.run(Trial::within(&shared, &groups, self.progress), &splits)?;
         let scoring = Scoring {
             protocol: folds.to_string(),
@@ -73,8 +72,8 @@ impl<'a> Experiment<'a> {
             splits: &splits,
             groups: &groups,
             model_classes: corpus.classes(),
-            test_rows_in_training: splits.iter().map(|split| split.overlap(&copies)).sum(),
-            notes: shared.notes(),
+            test_rows_in_training: splits.iter().map(|split| split.overlap(copies)).sum(),
+            notes: shared.analyses.notes().collect(),
             seed: folds.seed,
         };
         scoring.compare(outcomes)
@@ -83,7 +82,7 @@ impl<'a> Experiment<'a> {
     /// Fits every recipe on `train`, and scores all of `test`.
     pub fn test(&self, train: &Corpus, test: &Corpus) -> Result<Comparison> {
         let shared = self.prepare(train)?;
-        let (groups, fingerprints) = (number(&shared.fingerprints), test.fingerprints());
+        let fingerprints = test.fingerprints();
         let splits = [Split {
             train: (0..train.len()).collect(),
             test: rows_to_score(test, |_| true, "the test file is empty")?,
@@ -93,7 +92,7 @@ impl<'a> Experiment<'a> {
                 corpus: test,
                 fingerprints: &fingerprints,
             },
-            ..Trial::within(&shared, &groups, self.progress)
+            ..Trial::within(&shared, &shared.copies, self.progress)
         };
         let outcomes = self.run(trial, &splits)?;
         let seen: HashSet<&u64> = shared.fingerprints.iter().collect();
@@ -104,7 +103,7 @@ impl<'a> Experiment<'a> {
                 train.len()
             ),
             test_rows_in_training: fingerprints.iter().filter(|row| seen.contains(row)).count(),
-            notes: shared.notes(),
+            notes: shared.analyses.notes().collect(),
             ..Scoring::of_one_split(test, &splits, &copies, train.classes())
         };
         scoring.compare(outcomes)
@@ -116,7 +115,8 @@ impl<'a> Experiment<'a> {
             return Err(Error::NothingToScore("the experiment has no recipe"));
         }
         let shared = Shared::new(corpus, &self.recipes)?;
-        Rows::new(&shared, &[], &Vec::from_iter(0..corpus.len())).require_two_classes()?;
+        let all = Vec::from_iter(0..corpus.len());
+        (shared.rows(&self.recipes[0], &[], &all)).require_two_classes()?;
         Ok(shared)
     }
 
@@ -141,27 +141,40 @@ fn rows_to_score(
         .ok_or(Error::NothingToScore(why_none))
 }
 
+impl Recipe {
+    /// Fits anew for every fold and scores the rows held out. To compare recipes, use an
+    /// [`Experiment`].
+    pub fn cross_validate(&self, corpus: &Corpus, folds: &Folds) -> Result<Evaluation> {
+        let mut comparison = Experiment::new([self.clone()]).cross_validate(corpus, folds)?;
+        Ok(comparison.results.remove(0))
+    }
+}
+
 impl Classifier {
     /// Scores this model on a labelled corpus. The result counts the rows that the model was
-    /// trained on; the built-in model leaves them out.
+    /// trained on. The built-in model leaves those out, and rows whose label is no polarity.
     pub fn evaluate(&self, corpus: &Corpus) -> Result<Comparison> {
+        let classes = corpus.classes().iter().cloned();
+        let (known, labels): (Vec<_>, Vec<_>) = classes.partition(|c| self.labels().contains(c));
         let fingerprints = corpus.fingerprints();
         let is_seen = |row: &usize| self.parts.has_seen(fingerprints[*row]);
         let why_none = "the file is empty, or the built-in model was trained on all of it";
-        let test = rows_to_score(corpus, |row| !(self.is_builtin && is_seen(row)), why_none)?;
+        let leaves_out = self.is_builtin && !known.is_empty();
+        let label = |row: usize| &corpus.classes()[corpus.labels()[row] as usize];
+        let is_stray = |row: &usize| leaves_out && !known.contains(label(*row));
+        let is_fair = |row: &usize| !(is_stray(row) || self.is_builtin && is_seen(row));
+        let test = rows_to_score(corpus, is_fair, why_none)?;
         let mut notes = Vec::new();
-        if test.len() < corpus.len() {
-            let left_out = corpus.len() - test.len();
-            notes.push(format!(
-                "{left_out} rows were left out, because the built-in model was trained on them"
-            ));
+        let strays = (0..corpus.len()).filter(is_stray).count();
+        if let rows @ 1.. = strays {
+            notes.push(Note::LeftOutForLabel { rows, labels });
         }
-        let surplus: Vec<_> = self
-            .answers()
-            .filter(|l| !corpus.classes().contains(l))
-            .collect();
+        if let rows @ 1.. = corpus.len() - test.len() - strays {
+            notes.push(Note::LeftOutAsSeen { rows });
+        }
+        let surplus = Vec::from_iter(self.answers().filter(|l| !known.contains(l)).cloned());
         if !surplus.is_empty() && self.answers().count() > 2 {
-            notes.push(format!("the model may answer {surplus:?}, which no row has; name the labels to choose among to rule that out"));
+            notes.push(Note::SurplusLabels(surplus));
         }
         let rows = TestRows {
             corpus,

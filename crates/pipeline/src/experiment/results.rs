@@ -5,14 +5,9 @@ use std::path::Path;
 
 use mashair_corpus::{Corpus, RowWriter, Value, printable};
 use mashair_eval::{Intervals, McNemar, Metrics, PairedT, corrected_paired_t, mcnemar_grouped};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Error, Explanation, Result, TrainingEpoch};
-
-/// Four decimals, which print as they read.
-fn rounded(value: f32) -> f64 {
-    (f64::from(value) * 1e4).round() / 1e4
-}
+use crate::{Epoch, Error, Mistake, Note, Result, rounded};
 
 /// Recipes scored on the same test rows.
 #[derive(Clone, Debug, Serialize)]
@@ -33,7 +28,7 @@ pub struct Comparison {
     /// Each later recipe against the first.
     pub differences: Vec<Difference>,
     /// What the reader should know before trusting the scores.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The group of each guess. Guesses of one group are not independent.
     #[serde(skip)]
     pub(super) groups: Vec<u32>,
@@ -52,7 +47,7 @@ pub struct Evaluation {
     pub metrics: Metrics,
     /// 95% intervals for the main scores.
     pub intervals: Intervals,
-    /// The expected calibration error of the confidences.
+    /// The expected calibration error of the confidences; NaN for a model that gives none.
     pub calibration_error: f64,
     /// The accuracy on each split.
     pub fold_accuracies: Vec<f64>,
@@ -61,9 +56,9 @@ pub struct Evaluation {
     pub rows_without_text: usize,
     /// A network's figures by epoch, for each split.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub histories: Vec<Vec<TrainingEpoch>>,
+    pub histories: Vec<Vec<Epoch>>,
     /// What its fits should tell the user.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// Its 20 most confident errors, the worst first.
     #[serde(skip)]
     pub mistakes: Vec<Mistake>,
@@ -82,30 +77,8 @@ pub struct Guess {
     pub truth: u32,
     /// The predicted label, likewise.
     pub predicted: u32,
-    /// The probability of the predicted label.
-    pub confidence: f32,
-}
-
-/// A wrong prediction, explained by the model that made it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Mistake {
-    /// The row of the tested corpus.
-    pub row: usize,
-    /// Its text.
-    pub text: String,
-    /// Its label.
-    pub label: String,
-    /// The predicted label.
-    pub predicted: String,
-    /// The probability of the predicted label.
-    pub confidence: f32,
-    /// The words that moved the prediction.
-    pub explanation: Explanation,
-}
-
-impl Mistake {
-    pub(crate) const KEPT: usize = 20;
+    /// The probability of the predicted label, if the model gives one.
+    pub confidence: Option<f32>,
 }
 
 /// Whether two recipes really differ.
@@ -160,7 +133,8 @@ impl Comparison {
             let cells = self.results.iter().flat_map(|result| {
                 let guess = result.guesses[at];
                 let label = &result.classes()[guess.predicted as usize];
-                [Value::Text(label), Value::Number(rounded(guess.confidence))]
+                let confidence = guess.confidence.map(|p| Value::Number(rounded(p)));
+                [Value::Text(label), confidence.unwrap_or(Value::Null)]
             });
             writer.write_table_row(table, guesses[at].row, &cells.collect::<Vec<_>>())?;
         }
@@ -210,6 +184,6 @@ impl fmt::Display for Evaluation {
         )?;
         self.notes
             .iter()
-            .try_for_each(|note| write!(f, "\n  {}", printable(note)))
+            .try_for_each(|note| write!(f, "\n  {note}"))
     }
 }

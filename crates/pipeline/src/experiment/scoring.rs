@@ -1,13 +1,13 @@
 //! Folds' predictions to a [`Comparison`].
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mashair_corpus::Corpus;
 use mashair_eval::{OutOfFold, Split, expected_calibration_error, holm};
 
-use super::{Comparison, Evaluation, Guess, Mistake};
+use super::{Comparison, Evaluation, Guess};
 use crate::train::FoldOutcome;
-use crate::{Error, Result};
+use crate::{Error, Mistake, Note, Result};
 
 pub(super) struct Scoring<'a> {
     pub protocol: String,
@@ -19,7 +19,7 @@ pub(super) struct Scoring<'a> {
     /// The labels that the models number their answers by.
     pub model_classes: &'a [String],
     pub test_rows_in_training: usize,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub seed: u64,
 }
 
@@ -42,32 +42,33 @@ impl<'a> Scoring<'a> {
         }
     }
 
+    fn tested_classes(&self) -> BTreeSet<&'a String> {
+        let (corpus, rows) = (
+            self.corpus,
+            self.splits.iter().flat_map(|split| &split.test),
+        );
+        let labels = BTreeSet::from_iter(rows.map(|&row| corpus.labels()[row] as usize));
+        labels.into_iter().map(|l| &corpus.classes()[l]).collect()
+    }
+
     /// `outcomes` has each recipe's name and its outcome on each split.
     pub fn compare(
         mut self,
         outcomes: impl IntoIterator<Item = (String, Vec<FoldOutcome>)>,
     ) -> Result<Comparison> {
         let known = self.model_classes;
-        let unknown: Vec<&String> = self
-            .corpus
-            .classes()
-            .iter()
-            .filter(|c| !known.contains(c))
-            .collect();
+        let tested = self.tested_classes();
+        let unknown = Vec::from_iter(tested.iter().copied().filter(|c| !known.contains(c)));
         if let Some(&label) = unknown.first() {
-            if unknown.len() == self.corpus.classes().len() {
+            if unknown.len() == tested.len() {
                 let (label, known) = (label.clone(), known.to_vec());
                 return Err(Error::UnknownLabel { label, known });
             }
-            self.notes.push(format!(
-                "the labels {unknown:?} were not in training, so their rows count as wrong"
-            ));
+            let unknown = unknown.into_iter().cloned().collect();
+            self.notes.push(Note::UnlearnedLabels(unknown));
         }
-        if self.test_rows_in_training > 0 {
-            self.notes.push(format!(
-                "{} test rows also occur in training, so the scores partly measure memory",
-                self.test_rows_in_training
-            ));
+        if let rows @ 1.. = self.test_rows_in_training {
+            self.notes.push(Note::SeenInTraining { rows });
         }
         let evaluate = |(recipe, outcomes): (String, Vec<_>)| self.evaluate(recipe, &outcomes);
         let results = outcomes
@@ -106,13 +107,13 @@ impl<'a> Scoring<'a> {
         let answered = answered
             .into_iter()
             .map(|class| &self.model_classes[class as usize]);
-        let classes: BTreeSet<&String> = self.corpus.classes().iter().chain(answered).collect();
+        let classes: BTreeSet<&String> =
+            self.tested_classes().into_iter().chain(answered).collect();
         let classes: Vec<String> = classes.into_iter().cloned().collect();
         let renumber = |names: &[String]| -> Vec<u32> {
-            names
-                .iter()
-                .map(|name| classes.partition_point(|c| c < name) as u32)
-                .collect()
+            // A label that is neither tested nor answered is never looked up.
+            let place = |name| classes.binary_search(name).unwrap_or(0) as u32;
+            names.iter().map(place).collect()
         };
         let (of_corpus, of_model) = (
             renumber(self.corpus.classes()),
@@ -129,29 +130,30 @@ impl<'a> Scoring<'a> {
             outcomes.iter().map(FoldOutcome::classes).collect(),
         )?;
         let predicted = predicted.map(|&class| of_model[class as usize]);
-        let guess = |(&row, &(class, confidence, _)): (&usize, &(u32, f32, bool))| Guess {
+        let guess = |(&row, &(class, confidence, _)): (&usize, &(u32, Option<f32>, bool))| Guess {
             row,
             truth: labels[row],
             predicted: of_model[class as usize],
             confidence,
         };
         let guesses: Vec<Guess> = predicted.rows().iter().zip(answers()).map(guess).collect();
-        let confidences: Vec<f32> = guesses.iter().map(|guess| guess.confidence).collect();
+        let confidences: Option<Vec<f32>> = guesses.iter().map(|guess| guess.confidence).collect();
+        let correct = predicted.correct(&labels)?;
+        let calibration_error = confidences.map(|sure| expected_calibration_error(&sure, &correct));
 
-        let notes = outcomes
-            .iter()
-            .flat_map(|outcome| outcome.notes.iter().cloned());
-        let mut notes: Vec<String> = notes.collect::<BTreeSet<_>>().into_iter().collect();
-        let without_prior: usize = outcomes.iter().map(|outcome| outcome.without_prior).sum();
-        if without_prior > 0 {
-            notes.push(format!("{without_prior} test rows were scored without the built-in model, which was trained on them"));
+        let notes = outcomes.iter().flat_map(|outcome| &outcome.notes);
+        let notes = BTreeMap::from_iter(notes.map(|note| (note.to_string(), note.clone())));
+        let mut notes: Vec<Note> = notes.into_values().collect();
+        if let rows @ 1.. = outcomes.iter().map(|outcome| outcome.without_prior).sum() {
+            notes.push(Note::ScoredWithoutBuiltin { rows });
         }
         let rows_without_text = answers().filter(|&&(.., usable)| !usable).count();
-        if rows_without_text > 0 {
-            notes.push(format!("{rows_without_text} test rows have no usable text, and count with the label that the model leans to"));
+        if let rows @ 1.. = rows_without_text {
+            notes.push(Note::WithoutText { rows });
         }
         let mut mistakes: Vec<&Mistake> = outcomes.iter().flat_map(|o| &o.mistakes).collect();
-        mistakes.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        let sureness = |mistake: &Mistake| mistake.confidence.unwrap_or(1.0);
+        mistakes.sort_by(|a, b| sureness(b).total_cmp(&sureness(a)));
         let mut shown = BTreeSet::new();
         mistakes.retain(|mistake| shown.insert(self.groups[mistake.row]));
         let by_split = predicted.split_metrics(&classes, &labels)?;
@@ -159,10 +161,7 @@ impl<'a> Scoring<'a> {
         Ok(Evaluation {
             metrics: predicted.metrics(&classes, &labels)?,
             intervals: predicted.intervals(&classes, &labels, Some(self.groups), self.seed)?,
-            calibration_error: expected_calibration_error(
-                &confidences,
-                &predicted.correct(&labels)?,
-            )?,
+            calibration_error: calibration_error.transpose()?.unwrap_or(f64::NAN),
             fold_accuracies: by_split.iter().map(|metrics| metrics.accuracy).collect(),
             histories: histories.filter(|history| !history.is_empty()).collect(),
             mistakes: mistakes.into_iter().take(Mistake::KEPT).cloned().collect(),

@@ -1,62 +1,44 @@
 //! A text and its row to one sparse row of features.
 
+mod analysis;
 mod extra;
+mod store;
 mod vectors;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
+pub(crate) use analysis::{Analyses, Analysis, distinct};
 use arabic_text::{Analyzer, AnalyzerConfig, TokenKind, Tokens};
 pub(crate) use extra::{FittedExtra, StoredExtra};
-use mashair_corpus::{Corpus, Table};
 use mashair_features::{Scratch, SparseRows, Vectorizer};
+pub(crate) use store::{StoredReader, WithTokens};
 pub(crate) use vectors::{LoadedVectors, Vectors, respell};
 
 use crate::Result;
+use crate::backend::{Answer, Input, State};
 use crate::lexicon::{Lexicon, Reading};
 
-/// What a model is given.
-#[derive(Clone, Copy)]
-pub(crate) struct Input<'a> {
-    pub text: &'a str,
-    pub cells: Cells<'a>,
+/// Buffers that a thread keeps from text to text.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    pub analysed: Analysed,
+    pub scratch: Scratch,
+    pub row: SparseRows,
+    pub selected: SparseRows,
 }
 
-/// A row's cells in the other columns that a model reads.
-#[derive(Clone, Copy)]
-pub(crate) enum Cells<'a> {
-    /// In the model's order; any that are missing are blank.
-    Listed(&'a [&'a str]),
-    /// A table, a row, and the table's number for each of the model's columns.
-    InTable(&'a Table, usize, &'a [usize]),
-}
-
-impl<'a> Input<'a> {
-    pub fn text(text: &'a str) -> Self {
-        let cells = Cells::Listed(&[]);
-        Self { text, cells }
-    }
-
-    pub fn of_corpus(corpus: &'a Corpus, row: usize, columns: &'a [usize]) -> Self {
-        Self {
-            text: corpus.text(row),
-            cells: Cells::InTable(corpus.table(), row, columns),
+impl Workspace {
+    pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local! {
+            // Taken out while in use, since a thread that waits on rayon may start another batch.
+            static KEPT: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
         }
+        let mut workspace = KEPT.take().unwrap_or_default();
+        let result = work(&mut workspace);
+        KEPT.set(Some(workspace));
+        result
     }
-
-    fn cell(self, index: usize) -> &'a str {
-        match self.cells {
-            Cells::Listed(cells) => cells.get(index).copied().unwrap_or_default(),
-            Cells::InTable(table, row, columns) => table.cell(row, columns[index]),
-        }
-    }
-}
-
-/// The table's number for each of these columns.
-pub(crate) fn locate<'a>(
-    table: &Table,
-    names: impl Iterator<Item = &'a str>,
-) -> Result<Vec<usize>> {
-    names.map(|name| Ok(table.column(name)?)).collect()
 }
 
 /// The steps that learn nothing, shared by the models of all folds.
@@ -98,8 +80,22 @@ impl Analysed {
         self.tokens.iter().map(|token| token.text)
     }
 
+    /// The answer with these scores, where `known` says whether training saw anything in the text.
+    pub fn answer(&self, scores: Vec<f32>, known: bool) -> Answer {
+        let is_usable = (known || !self.reading.is_empty()) && self.says_something();
+        Answer {
+            state: if is_usable {
+                State::Scored
+            } else {
+                State::NoText
+            },
+            lexicon: self.reading.signals(),
+            ..Answer::scores(scores)
+        }
+    }
+
     /// Whether there is more than numbers, links, mentions and punctuation.
-    pub fn says_something(&self) -> bool {
+    fn says_something(&self) -> bool {
         use TokenKind::{Link, Mention, Number, Punctuation};
         let mut kinds = self.tokens.iter().map(|token| token.kind);
         kinds.any(|kind| !matches!(kind, Link | Mention | Number | Punctuation))
@@ -121,7 +117,7 @@ impl DenseFeatures {
             .sum()
     }
 
-    /// The names of the other columns that it reads, in the order that [`Cells`] lists.
+    /// The names of the other columns that it reads, in order.
     pub fn columns(&self) -> impl Iterator<Item = &str> {
         self.extra.iter().filter_map(FittedExtra::column)
     }

@@ -5,7 +5,7 @@ use arabic_text::{Analyzer, Tokens};
 use mashair_features::{Documents, Lexis, WordVectors, aravec_spelling};
 
 use crate::error::in_file;
-use crate::{Result, VectorFile};
+use crate::{Note, Result, VectorFile};
 
 /// The word vectors that a model keeps.
 #[derive(Debug)]
@@ -73,17 +73,13 @@ impl LoadedVectors {
     }
 
     /// The coverage, as a note for the user.
-    pub fn describe(&self, documents: &Documents) -> String {
+    pub fn describe(&self, documents: &Documents) -> Note {
         let key = |token: &str| respell(token, self.file.aravec).into_owned();
         let coverage = self.table.coverage(documents, key);
-        let damaged = match self.table.damaged_words() {
-            0 => String::new(),
-            count => format!("; words of the file skipped for not being UTF-8: {count}"),
-        };
-        format!(
-            "the word vectors cover {:.1}% of the tokens and {:.1}% of the distinct words{damaged}",
-            100.0 * coverage.tokens,
-            100.0 * coverage.words,
-        )
+        Note::VectorCoverage {
+            tokens: coverage.tokens,
+            words: coverage.words,
+            damaged_words: self.table.damaged_words(),
+        }
     }
 }

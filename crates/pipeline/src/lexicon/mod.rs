@@ -1,13 +1,16 @@
 //! A polarity lexicon: weighted words and phrases, and the words that change their weight.
 
 mod affixes;
+mod changes;
 mod matching;
 mod score;
 
 use std::fmt::Write;
+use std::path::Path;
 
 use arabic_text::lexicon::{self as lists, Polarity};
 use arabic_text::{Analyzer, Tokens};
+pub use changes::LexiconChanges;
 use foldhash::HashMap;
 pub(crate) use score::{Reading, SIGNALS};
 
@@ -69,8 +72,48 @@ pub(crate) struct Lexicon {
     nodes: HashMap<u64, Node>,
 }
 
+/// A line of entries.
+struct Line<'a> {
+    number: usize,
+    heading: &'a str,
+    role: Role,
+    entries: &'a str,
+}
+
+fn lines(source: &str) -> impl Iterator<Item = Result<Line<'_>>> {
+    let mut above = None;
+    let lines = source.trim_start_matches('\u{feff}').lines().map(str::trim);
+    (1..).zip(lines).filter_map(move |(line, entries)| {
+        let fault = |problem| Some(Err(Error::Lexicon { line, problem }));
+        if entries.is_empty() || entries.starts_with('#') {
+            return None;
+        }
+        if let Some(heading) = entries.strip_prefix('[').and_then(|t| t.strip_suffix(']')) {
+            let problem = "a heading is a whole-number weight, negator, intensifier, \
+                           diminisher, contrast or wish";
+            above = Role::of_heading(heading.trim()).map(|role| (heading, role));
+            return above.map_or(fault(problem), |_| None);
+        }
+        let Some((heading, role)) = above else {
+            return fault("entries need a heading such as [+2] above them");
+        };
+        Some(Ok(Line {
+            number: line,
+            heading,
+            role,
+            entries,
+        }))
+    })
+}
+
 impl Lexicon {
-    pub fn built_in_source() -> String {
+    /// The text of a lexicon: the changes, then the user's `file` or else the built-in entries.
+    pub fn source_of(file: Option<&Path>, changes: &LexiconChanges) -> Result<String> {
+        let rest = file.map_or_else(|| Ok(Self::built_in_source()), changes::last_entry_first)?;
+        Ok(changes.source()? + &rest)
+    }
+
+    fn built_in_source() -> String {
         let mut source = BUILT_IN.join("\n");
         for (polarity, weight) in [(Polarity::Positive, 2), (Polarity::Negative, -2)] {
             let marks = lists::emoji(polarity).chain(lists::emoticons(polarity));
@@ -84,24 +127,19 @@ impl Lexicon {
     pub fn new(source: String, analyzer: &Analyzer) -> Result<Self> {
         let mut nodes = HashMap::<u64, Node>::default();
         nodes.reserve(source.len() / 16);
-        let (mut role, mut tokens) = (None, Tokens::default());
-        let lines = source.trim_start_matches('\u{feff}').lines().map(str::trim);
-        for (line, text) in (1..).zip(lines) {
-            let fault = |problem| Error::Lexicon { line, problem };
-            if text.is_empty() || text.starts_with('#') {
-                continue;
-            }
-            if let Some(heading) = text.strip_prefix('[').and_then(|t| t.strip_suffix(']')) {
-                let problem = "a heading is a whole-number weight, negator, intensifier, \
-                               diminisher, contrast or wish";
-                role = Some(Role::of_heading(heading.trim()).ok_or(fault(problem))?);
-                continue;
-            }
-            let role = role.ok_or(fault("entries need a heading such as [+2] above them"))?;
-            for entry in text.split([',', '\u{60c}']) {
+        let mut tokens = Tokens::default();
+        for line in lines(&source) {
+            let Line {
+                number: line,
+                role,
+                entries,
+                ..
+            } = line?;
+            for entry in entries.split([',', '\u{60c}']) {
                 analyzer.analyze(entry, &mut tokens);
                 if tokens.len() > LONGEST_PHRASE {
-                    return Err(fault("an entry has over 12 words; commas separate entries"));
+                    let problem = "an entry has over 12 words; commas separate entries";
+                    return Err(Error::Lexicon { line, problem });
                 }
                 // What is left of a phrase, once stop words are gone, may mean its opposite.
                 if tokens.len() < entry.split_whitespace().count() {

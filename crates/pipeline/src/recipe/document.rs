@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use arabic_text::{AnalyzerConfig, Preset};
+use mashair_classical::Learner;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -35,7 +36,8 @@ impl Recipe {
                 .vectors
                 .iter_mut()
                 .map(|file| &mut file.path);
-            for named in vectors.chain(&mut recipe.lexicon) {
+            let lexicons = [&mut recipe.lexicon, &mut recipe.add_lexicon.file];
+            for named in vectors.chain(lexicons.into_iter().flatten()) {
                 *named = path.with_file_name("").join(&named);
             }
             Ok(recipe)
@@ -75,7 +77,16 @@ impl Recipe {
 
     /// Every setting, as TOML that [`Recipe::from_toml`] reads back.
     pub fn to_toml(&self) -> Result<String> {
-        let mut table = toml::Table::try_from(self).map_err(|cause| Error::recipe("", cause))?;
+        let mut document = serde_json::to_value(self).map_err(|cause| Error::recipe("", cause))?;
+        fit_for_toml(&mut document);
+        let mut table =
+            toml::Table::try_from(document).map_err(|cause| Error::recipe("", cause))?;
+        if !self.model.reads_tokens() {
+            table.remove("features");
+        }
+        if !self.uses_analyzer() {
+            table.remove("analyzer");
+        }
         // The base that a reader picks may select columns; TOML has no null to undo that with.
         if let Some(features) = table.get_mut("features").and_then(|f| f.as_table_mut()) {
             features.entry("select").or_insert(false.into());
@@ -104,10 +115,39 @@ impl Recipe {
             let preset = preset.map_err(|cause| Error::recipe("analyzer.preset", cause))?;
             base.analyzer = AnalyzerConfig::preset(preset);
         }
+        // Naming stop lists asks for their removal, though most recipes keep stop words.
+        if changes.pointer("/analyzer/stop_words/lists").is_some() {
+            base.analyzer.stop_words.remove = true;
+        }
+        // A method of the user's own cannot be read back, so another stands in for it.
+        let kept = changes.get("model").is_none().then(|| base.model.clone());
+        if kept.is_some() {
+            base.model = Learner::Svm(Default::default()).into();
+        }
         let mut document = serde_json::to_value(base).map_err(|cause| Error::recipe("", cause))?;
         overlay(&mut document, changes, "")?;
-        serde_path_to_error::deserialize(document)
-            .map_err(|error| Error::recipe(error.path().to_string(), error.inner()))
+        let mut recipe: Self = serde_path_to_error::deserialize(document)
+            .map_err(|error| Error::recipe(error.path().to_string(), error.inner()))?;
+        recipe.model = kept.unwrap_or(recipe.model);
+        Ok(recipe)
+    }
+}
+
+/// TOML has no null, and people wrote 0.1, not the nearest single-precision number.
+fn fit_for_toml(value: &mut Value) {
+    match value {
+        Value::Object(table) => {
+            table.retain(|_, value| !value.is_null());
+            table.values_mut().for_each(fit_for_toml);
+        }
+        Value::Array(items) => items.iter_mut().for_each(fit_for_toml),
+        Value::Number(number) if number.is_f64() => {
+            let wide = number.as_f64().unwrap_or_default();
+            if f64::from(wide as f32) == wide {
+                *value = (wide as f32).to_string().parse().unwrap_or(wide).into();
+            }
+        }
+        _ => {}
     }
 }
 

@@ -1,10 +1,11 @@
 //! What to train, as plain data.
 
+mod assignment;
 mod document;
 mod features;
 mod grid;
-mod method;
 mod named;
+mod stack;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,13 +13,12 @@ use std::path::PathBuf;
 use arabic_text::AnalyzerConfig;
 pub use features::{Extra, Features, VectorFile};
 pub use grid::Grid;
-use mashair_corpus::Corpus;
 use mashair_eval::Resampling;
-pub use method::{Method, Stack};
 use serde::{Deserialize, Serialize};
+pub use stack::Stack;
 
-use crate::progress::SILENT;
-use crate::{Classifier, Error, Evaluation, Experiment, Folds, Progress, Result, train};
+use crate::backend::AnyMethod;
+use crate::{Error, LexiconChanges, Result};
 
 /// Every choice between raw text and a prediction.
 ///
@@ -34,14 +34,20 @@ pub struct Recipe {
     pub seed: u64,
     /// A polarity lexicon to use in place of the built-in one.
     pub lexicon: Option<PathBuf>,
-    /// Text to tokens.
+    /// Entries that are added to the lexicon, and override its own.
+    #[serde(default, skip_serializing_if = "LexiconChanges::is_empty")]
+    pub add_lexicon: LexiconChanges,
+    /// Text to tokens, for a model that [reads tokens](crate::backend::Method::reads_tokens) and
+    /// for the lexicon.
+    #[serde(default = "named::usual_analyzer")]
     pub analyzer: AnalyzerConfig,
-    /// Tokens to numbers.
+    /// Tokens to numbers; empty for a model that reads raw text.
+    #[serde(default)]
     pub features: Features,
     /// Evens out the classes of the training rows.
     pub resampling: Option<Resampling>,
-    /// Numbers to scores.
-    pub model: Method,
+    /// What is learned.
+    pub model: AnyMethod,
     /// Calibrates the scores and adds outside evidence.
     pub stack: Option<Stack>,
     /// Values to try for dotted keys such as `model.c`. The combination with the best macro F1
@@ -51,23 +57,6 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// Trains on every row of `corpus`.
-    pub fn fit(&self, corpus: &Corpus) -> Result<Classifier> {
-        self.fit_with_progress(corpus, SILENT)
-    }
-
-    /// [`Recipe::fit`], reporting to a callback that can cancel it.
-    pub fn fit_with_progress(&self, corpus: &Corpus, progress: Progress) -> Result<Classifier> {
-        train::fit_all_rows(self, corpus, progress)
-    }
-
-    /// Fits anew for every fold and scores the rows held out. To compare recipes, use an
-    /// [`Experiment`].
-    pub fn cross_validate(&self, corpus: &Corpus, folds: &Folds) -> Result<Evaluation> {
-        let mut comparison = Experiment::new([self.clone()]).cross_validate(corpus, folds)?;
-        Ok(comparison.results.remove(0))
-    }
-
     /// The same recipe under another name.
     #[must_use]
     pub fn called(mut self, name: impl Into<String>) -> Self {
@@ -92,31 +81,91 @@ impl Recipe {
 
     /// Whether its model is a neural network.
     pub fn is_network(&self) -> bool {
-        !matches!(self.model, Method::Blend { .. } | Method::Classical(_))
+        (self.model.settings()).is_some_and(|table| table["kind"] == "network")
     }
 
     /// Checks the settings without data, so that a mistake shows before long work.
     pub fn validate(&self) -> Result<()> {
-        self.features.validate()?;
+        if self.model.reads_tokens() {
+            self.features.validate()?;
+        }
         self.model.validate(self)?;
+        if let Some((key, reason)) = self.unused_setting() {
+            return Err(Error::recipe(key, format!("has no effect, since {reason}")));
+        }
         match &self.stack {
             Some(stack) if !(2..=100).contains(&stack.folds) => {
                 Err(Error::recipe("stack.folds", "must be from 2 to 100"))
             }
+            Some(stack) if stack.builtin && stack.with.is_some() => Err(Error::recipe(
+                "stack.with",
+                "takes the place of `stack.builtin`, so switch that off",
+            )),
             Some(stack) if stack.builtin && !cfg!(feature = "builtin") => {
-                Err(Error::MissingFeature {
-                    feature: "builtin",
-                    needed_by: "a recipe that stacks on the built-in model, as `default` does,",
-                })
+                let needed_by = "a recipe that stacks on the built-in model, as `default` does,";
+                Err(Error::missing_feature("builtin", needed_by))
             }
-            _ => Ok(()),
+            _ => self.partner().map(drop),
         }
+    }
+
+    /// A setting that was given although the part that would use it is off, and why.
+    fn unused_setting(&self) -> Option<(&'static str, &'static str)> {
+        let (analyzer, usual) = (&self.analyzer, named::usual_analyzer());
+        let (negation, polarity) = (&analyzer.negation, &analyzer.polarity);
+        let raw = "the model reads raw text";
+        let no_lexicon = "neither `stack.lexicon` nor `features.extra` uses a lexicon";
+        let has_roots = |a: &AnalyzerConfig| {
+            let lists = [&a.roots, &a.common_roots, &a.rootless_words];
+            lists.iter().any(|list| !list.words.is_empty())
+        };
+        let is_raw = !self.model.reads_tokens();
+        let passes_changes_on = self
+            .stack
+            .as_ref()
+            .is_some_and(|s| s.builtin || s.with.is_some());
+        let settings = [
+            (
+                "features",
+                raw,
+                is_raw && self.features != Features::default(),
+            ),
+            ("resampling", raw, is_raw && self.resampling.is_some()),
+            ("analyzer", raw, !self.uses_analyzer() && *analyzer != usual),
+            (
+                "lexicon",
+                no_lexicon,
+                self.lexicon.is_some() && !self.uses_lexicon(),
+            ),
+            (
+                "add_lexicon",
+                no_lexicon,
+                !(self.add_lexicon.is_empty() || self.uses_lexicon() || passes_changes_on),
+            ),
+            (
+                "analyzer.negation",
+                "`analyzer.negation.mark` is off",
+                !negation.mark && *negation != usual.negation,
+            ),
+            (
+                "analyzer.polarity",
+                "`analyzer.polarity.replace` is off",
+                !polarity.replace && *polarity != usual.polarity,
+            ),
+            (
+                "analyzer.roots",
+                "the stemmer is not Khoja",
+                analyzer.stemmer != arabic_text::Stemmer::Khoja && has_roots(analyzer),
+            ),
+        ];
+        let mut unused = settings.into_iter().filter(|&(.., is_unused)| is_unused);
+        unused.next().map(|(key, reason, _)| (key, reason))
     }
 
     /// The files that fitting reads besides the corpus.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let vectors = self.features.vectors.iter().map(|vectors| &vectors.path);
-        vectors.chain(&self.lexicon)
+        vectors.chain(&self.lexicon).chain(&self.add_lexicon.file)
     }
 
     /// The recipes that [`Recipe::search`] chooses among; itself if there is no search.
@@ -133,6 +182,31 @@ impl Recipe {
         Ok(grid.into_iter().collect())
     }
 
+    /// The recipe that [`Stack::with`] names.
+    pub(crate) fn partner(&self) -> Result<Option<Self>> {
+        let Some(name) = self.stack.as_ref().and_then(|stack| stack.with.as_ref()) else {
+            return Ok(None);
+        };
+        let mut partner = Self::named(name)?;
+        partner.seed = self.seed;
+        partner.add_lexicon = self.add_lexicon.clone();
+        match partner.stack.as_ref().and_then(|stack| stack.with.as_ref()) {
+            Some(_) => Err(Error::recipe(
+                "stack.with",
+                "is itself stacked with another",
+            )),
+            None => Ok(Some(partner)),
+        }
+    }
+
+    pub(crate) fn uses_analyzer(&self) -> bool {
+        self.model.reads_tokens() || self.uses_lexicon()
+    }
+
+    pub(crate) fn shares_lexicon_with(&self, other: &Self) -> bool {
+        (&self.lexicon, &self.add_lexicon) == (&other.lexicon, &other.add_lexicon)
+    }
+
     pub(crate) fn uses_builtin(&self) -> bool {
         self.stack.as_ref().is_some_and(|stack| stack.builtin)
     }
@@ -145,7 +219,8 @@ impl Recipe {
     /// Whether both make the same matrix of the same rows.
     pub(crate) fn shares_features_with(&self, other: &Self) -> bool {
         let (mine, theirs) = (&self.features, &other.features);
-        (&self.analyzer, &self.lexicon) == (&other.analyzer, &other.lexicon)
+        self.analyzer == other.analyzer
+            && self.shares_lexicon_with(other)
             && (&mine.ngrams, &mine.extra) == (&theirs.ngrams, &theirs.extra)
             && mine.vectors == theirs.vectors
     }

@@ -4,7 +4,12 @@ use arabic_text::AnalyzerConfig;
 use mashair_classical::{BayesSettings, BayesVariant, Learner, LogisticSettings, SvmSettings};
 use mashair_features::{Criterion, Ngrams, Selection, Weighting};
 
-use crate::{Error, Features, Method, Recipe, Result, Stack};
+use crate::backend::{Blend, Method};
+use crate::{Error, Features, Recipe, Result, Stack};
+
+pub(super) fn usual_analyzer() -> AnalyzerConfig {
+    AnalyzerConfig::default().keep_stop_words()
+}
 
 fn words_and_chars() -> Features {
     Features::ngrams([Ngrams::words(1, 2), Ngrams::chars(2, 5)])
@@ -39,7 +44,7 @@ impl Default for Recipe {
                 .keep_punctuation()
                 .mark_negation(true),
             stack: Some(stack),
-            ..Self::new("default", words_and_chars(), Method::Blend { members })
+            ..Self::new("default", words_and_chars(), Blend { members })
         }
     }
 }
@@ -67,18 +72,24 @@ impl Recipe {
     ];
 
     /// A recipe with the default analyzer, less its removal of stop words.
-    pub fn new(name: impl Into<String>, features: Features, model: impl Into<Method>) -> Self {
+    pub fn new(name: impl Into<String>, features: Features, model: impl Method) -> Self {
         Self {
             name: name.into(),
             seed: 0,
             lexicon: None,
-            analyzer: AnalyzerConfig::default().keep_stop_words(),
+            add_lexicon: Default::default(),
+            analyzer: usual_analyzer(),
             features,
             resampling: None,
             model: model.into(),
             stack: None,
             search: Default::default(),
         }
+    }
+
+    /// A recipe for a method that reads raw text, such as one of your own.
+    pub fn of(name: impl Into<String>, model: impl Method) -> Self {
+        Self::new(name, Features::default(), model)
     }
 
     /// One of [`Recipe::NAMES`].
@@ -126,12 +137,9 @@ impl Recipe {
 }
 
 #[cfg(feature = "neural")]
-use crate::neural::named as network;
+use crate::backend::network::named as network;
 
 #[cfg(not(feature = "neural"))]
 fn network(_: &str) -> Result<Recipe> {
-    Err(Error::MissingFeature {
-        feature: "neural",
-        needed_by: "a neural recipe",
-    })
+    Err(Error::missing_feature("neural", "a neural recipe"))
 }

@@ -1,21 +1,24 @@
 //! The model file.
 
-mod archive;
 mod manifest;
 mod read;
 mod write;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use archive::{Archive, Writer};
-use manifest::{Manifest, Versioned};
-use serde::de::IgnoredAny;
+use manifest::Versioned;
+pub(crate) use read::Loading;
 
+use crate::backend::{Arrays, Backend, Saved};
 use crate::error::in_file;
-use crate::{Classifier, Error, Result};
+use crate::{Classifier, Result};
+
+/// Rebuilds a backend of your own from what its [`Backend::store`] wrote.
+pub type Loader<'a> = &'a dyn Fn(&Saved) -> Result<Arc<dyn Backend>>;
 
 /// The version of the model files that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 impl Classifier {
     /// Writes the model to `path`. If that fails, any file already there stays whole.
@@ -41,10 +44,10 @@ impl Classifier {
     }
 
     fn serialise(&self, compact: bool) -> Result<Vec<u8>> {
-        let mut writer = Writer::new(compact);
+        let mut writer = Arrays::new(compact);
         let manifest = Versioned {
             format_version: FORMAT_VERSION,
-            model: write::write(&self.parts, "", &mut writer),
+            model: write::model(&self.parts, &mut writer)?,
         };
         writer.finish(serde_json::to_string(&manifest).map_err(std::io::Error::from)?)
     }
@@ -52,17 +55,15 @@ impl Classifier {
     /// Reads the bytes of a model file, such as those of `include_bytes!`. Truncated or altered
     /// bytes are an error.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let json = archive::manifest(bytes)?;
-        // The version comes first: a later format may lay out or checksum the rest differently.
-        let outline: Versioned<IgnoredAny> = serde_json::from_str(&json).map_err(Error::damaged)?;
-        if outline.format_version > FORMAT_VERSION {
-            return Err(Error::NewerModel(outline.format_version));
-        }
-        let source = read::Source {
-            archive: &Archive::open(bytes, &json)?,
-            prefix: String::new(),
+        Loading::default().read(bytes)
+    }
+
+    /// [`Classifier::from_bytes`], for a model that holds a backend of your own.
+    pub fn from_bytes_with(bytes: &[u8], loader: Loader) -> Result<Self> {
+        let loading = Loading {
+            custom: Some(loader),
+            ..Loading::default()
         };
-        let manifest: Versioned<Manifest> = serde_json::from_str(&json).map_err(Error::damaged)?;
-        Ok(source.parts(manifest.model)?.into())
+        loading.read(bytes)
     }
 }

@@ -1,146 +1,96 @@
 //! A recipe and some rows to a classifier.
 
-mod classical;
-mod mixer;
-mod rows;
+mod checkpoints;
 mod shared;
 mod stack;
 mod trial;
 
-use std::sync::Arc;
-
-use classical::Featurized;
+pub(crate) use checkpoints::Checkpoints;
+use mashair_core::no_progress;
+use mashair_core::progress::{report, step};
 use mashair_corpus::Corpus;
 use mashair_eval::Split;
-pub(crate) use rows::{Rows, column_groups, number};
 pub(crate) use shared::Shared;
+pub use trial::Mistake;
 pub(crate) use trial::{FoldOutcome, TestRows, Trial};
 
-use crate::classifier::{Engine, Parts, Stacked};
-use crate::progress::{report, step};
-use crate::{Classifier, Progress, Recipe, Result, TrainingEpoch};
+use crate::backend::TrainingRows;
+use crate::classifier::Parts;
+use crate::{Classifier, Note, Progress, Recipe, Result};
 
 /// The folds over which a search compares its candidates.
 const SEARCH_FOLDS: usize = 3;
 
-/// A way to the built-in model, if this build has one.
-fn builtin() -> Option<fn() -> Arc<Parts>> {
-    #[cfg(feature = "builtin")]
-    return Some(|| Classifier::builtin().parts);
-    #[cfg(not(feature = "builtin"))]
-    None
-}
-
-pub(crate) fn fit_all_rows(
-    recipe: &Recipe,
-    corpus: &Corpus,
-    progress: Progress,
-) -> Result<Classifier> {
-    report(progress, 0.0)?;
-    let shared = Shared::new(corpus, std::slice::from_ref(recipe))?;
-    let (groups, all): (_, Vec<usize>) =
-        (number(&shared.fingerprints), (0..corpus.len()).collect());
-    let mut trainer = Trainer::new(Rows::new(&shared, &groups, &all));
-    let mut parts = trainer.fit(recipe, &step(progress, 0.1..1.0))?;
-    parts.notes.extend(shared.notes());
-    Ok(parts.into())
-}
-
-/// What a recipe's model and stack learned.
-struct Learned {
-    engine: Engine,
-    stack: Option<Stacked>,
-    history: Vec<TrainingEpoch>,
-    notes: Vec<String>,
-}
-
-/// Fits recipes on the same rows. A matrix is kept for as long as the next recipe can use it.
-struct Trainer<'a> {
-    rows: Rows<'a>,
-    last: Option<(Recipe, Featurized)>,
-}
-
-impl<'a> Trainer<'a> {
-    fn new(rows: Rows<'a>) -> Self {
-        Self { rows, last: None }
+impl Recipe {
+    /// Trains on every row of `corpus`.
+    pub fn fit(&self, corpus: &Corpus) -> Result<Classifier> {
+        self.fit_with_progress(corpus, &no_progress)
     }
 
-    fn fit(&mut self, recipe: &Recipe, progress: Progress) -> Result<Parts> {
-        self.rows.require_two_classes()?;
-        if !recipe.search.is_empty() {
-            let best = self.search(recipe, &step(progress, 0.0..0.9))?;
-            let mut parts = self.fit(&best, &step(progress, 0.9..1.0))?;
-            let chosen = parts
-                .name
-                .trim_start_matches(&recipe.name)
-                .trim_start_matches(" / ");
-            parts.notes.push(format!("the search chose {chosen}"));
-            parts.name.clone_from(&recipe.name);
-            return Ok(parts);
+    /// [`Recipe::fit`], reporting to a callback that can cancel it.
+    pub fn fit_with_progress(&self, corpus: &Corpus, progress: Progress) -> Result<Classifier> {
+        report(progress, 0.0)?;
+        let shared = Shared::new(corpus, std::slice::from_ref(self))?;
+        let all = Vec::from_iter(0..corpus.len());
+        let rows = shared.rows(self, &shared.copies, &all);
+        let mut parts = fit(&shared, &rows, &step(progress, 0.1..1.0))?;
+        parts.notes.extend(shared.analyses.notes());
+        Ok(parts.into())
+    }
+}
+
+fn fit(shared: &Shared, rows: &TrainingRows, progress: Progress) -> Result<Parts> {
+    let recipe = rows.recipe;
+    rows.require_two_classes()?;
+    if !recipe.search.is_empty() {
+        let best = search(shared, rows, &step(progress, 0.0..0.9))?;
+        let mut parts = fit(shared, &rows.for_recipe(&best), &step(progress, 0.9..1.0))?;
+        let chosen = parts.name.trim_start_matches(&recipe.name);
+        let chosen = chosen.trim_start_matches(" / ").to_owned();
+        parts.notes.push(Note::SearchChose(chosen));
+        parts.name.clone_from(&recipe.name);
+        return Ok(parts);
+    }
+    let (fitted, held_out) = match recipe.stack {
+        Some(_) => (recipe.model).fit_for_stack(rows, &step(progress, 0.0..0.95))?,
+        None => (recipe.model.fit(rows, progress)?, Vec::new()),
+    };
+    let mut seen = Vec::from_iter(rows.numbers.iter().map(|&row| shared.fingerprints[row]));
+    seen.sort_unstable();
+    seen.dedup();
+    let mut parts = Parts {
+        recipe: recipe.to_toml()?,
+        history: fitted.history,
+        notes: fitted.notes,
+        seen,
+        ..Parts::new(recipe.name.clone(), rows.classes().into(), fitted.backend)
+    };
+    if let Some(settings) = &recipe.stack {
+        let progress = step(progress, 0.95..1.0);
+        stack::add(&mut parts, settings, shared, rows, &held_out, &progress)?;
+    }
+    report(progress, 1.0)?;
+    Ok(parts)
+}
+
+/// The candidate with the best macro F1 inside the training rows; the first of equals.
+fn search(shared: &Shared, rows: &TrainingRows, progress: Progress) -> Result<Recipe> {
+    let mut candidates = rows.recipe.candidates()?;
+    let in_corpus = |split: Split| Split {
+        train: rows.pick(&split.train),
+        test: rows.pick(&split.test),
+    };
+    let splits = rows.inner_folds(SEARCH_FOLDS, None)?;
+    let splits: Vec<Split> = splits.into_iter().map(in_corpus).collect();
+    let trial = Trial::within(shared, rows.all_groups, progress);
+    let mut best = (0, f64::NEG_INFINITY);
+    for (candidate, outcomes) in trial.run(&candidates, &splits)?.into_iter().enumerate() {
+        let classes = outcomes.iter().map(FoldOutcome::classes).collect();
+        let predicted = mashair_eval::OutOfFold::gather(&splits, classes)?;
+        let metrics = predicted.metrics(rows.classes(), shared.corpus.labels())?;
+        if metrics.macro_f1 > best.1 {
+            best = (candidate, metrics.macro_f1);
         }
-        let learned = match &recipe.model {
-            #[cfg(feature = "neural")]
-            crate::Method::Network(config) => {
-                stack::fit_network(recipe, config, &self.rows, progress)?
-            }
-            _ => {
-                let kept = self
-                    .last
-                    .take()
-                    .filter(|(last, _)| last.shares_features_with(recipe));
-                let featurized = match kept {
-                    Some((_, featurized)) => featurized,
-                    None => Featurized::new(recipe, &self.rows)?,
-                };
-                let (_, featurized) = self.last.insert((recipe.clone(), featurized));
-                featurized.fit(recipe, &self.rows, progress)?
-            }
-        };
-        report(progress, 1.0)?;
-        let shared = self.rows.shared;
-        let mut seen: Vec<u64> = self
-            .rows
-            .numbers
-            .iter()
-            .map(|&row| shared.fingerprints[row])
-            .collect();
-        seen.sort_unstable();
-        seen.dedup();
-        Ok(Parts {
-            name: recipe.name.clone(),
-            recipe: recipe.to_toml()?,
-            classes: shared.corpus.classes().into(),
-            reader: shared.analysis(recipe).reader(recipe).clone(),
-            engine: learned.engine,
-            stack: learned.stack,
-            history: learned.history,
-            notes: learned.notes,
-            seen,
-        })
     }
-
-    /// The candidate with the best macro F1 inside the training rows; the first of equals.
-    fn search(&self, recipe: &Recipe, progress: Progress) -> Result<Recipe> {
-        let (rows, mut candidates) = (&self.rows, recipe.candidates()?);
-        let in_corpus = |split: Split| Split {
-            train: rows.pick(&split.train),
-            test: rows.pick(&split.test),
-        };
-        let splits = rows.inner_folds(SEARCH_FOLDS, None, recipe.seed)?;
-        let splits: Vec<Split> = splits.into_iter().map(in_corpus).collect();
-        let trial = Trial::within(rows.shared, rows.all_groups, progress);
-        let corpus = rows.shared.corpus;
-        let mut best = (0, f64::NEG_INFINITY);
-        for (candidate, outcomes) in trial.run(&candidates, &splits)?.into_iter().enumerate() {
-            let classes = outcomes.iter().map(FoldOutcome::classes).collect();
-            let predicted = mashair_eval::OutOfFold::gather(&splits, classes)?;
-            let score = predicted
-                .metrics(corpus.classes(), corpus.labels())?
-                .macro_f1;
-            if score > best.1 {
-                best = (candidate, score);
-            }
-        }
-        Ok(candidates.swap_remove(best.0))
-    }
+    Ok(candidates.swap_remove(best.0))
 }

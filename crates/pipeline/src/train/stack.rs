@@ -1,210 +1,143 @@
 //! Fitting a [`Stack`] on scores that no model gave to its own training rows.
 
-use mashair_eval::Split;
-use rayon::prelude::*;
+use std::sync::Arc;
 
-use super::Rows;
-use super::mixer::{Evidence, Mixer};
-use crate::classifier::{Prior, Stacked};
-use crate::lexicon::SIGNALS;
-use crate::progress::Tasks;
-use crate::{Error, Progress, Recipe, Result, Stack};
+use foldhash::HashMap;
+use mashair_core::best_class;
+use mashair_core::progress::Tasks;
 
-/// Before any row is seen, the built-in model's score for a label counts this much for the label
-/// of the same name.
+use super::{Shared, fit};
+use crate::backend::{HeldOut, Input, TrainingRows};
+use crate::classifier::{Parts, Prior, Stacked};
+use crate::mix::{Evidence, Mixer};
+use crate::{Error, Note, Progress, Recipe, Result, Stack};
+
+/// Before any row is seen, another model's score for a label counts this much for the label of
+/// the same name.
 const FIRST_TRUST: f32 = 0.5;
 
-pub(super) struct FittedStack {
-    pub stack: Stacked,
-    /// The factor on each member of a blend.
-    pub shares: Vec<f32>,
-    pub notes: Vec<String>,
+/// A model to stack on, and its scores for the held-out rows that it did not learn from.
+struct Other {
+    model: Arc<Parts>,
+    /// By number in the corpus.
+    said: HashMap<usize, Vec<f32>>,
 }
 
-/// Runs `fit_all` beside the inner folds, if the recipe has a stack. `score_held_out` fits on
-/// some places among `rows` and scores others, as places by members by classes.
-pub(super) fn fit<T: Send>(
-    recipe: &Recipe,
-    rows: &Rows,
+/// Gives `parts` its stack, and the errors that the stack makes on the held-out rows.
+pub(super) fn add(
+    parts: &mut Parts,
+    settings: &Stack,
+    shared: &Shared,
+    rows: &TrainingRows,
+    held_out: &HeldOut,
     progress: Progress,
-    fit_all: impl FnOnce(Progress) -> Result<T> + Send,
-    score_held_out: impl Fn(&[usize], &[usize], Progress) -> Result<Vec<f32>> + Sync,
-) -> Result<(T, Option<FittedStack>)> {
-    let Some(settings) = &recipe.stack else {
-        return Ok((fit_all(progress)?, None));
+) -> Result<()> {
+    let (recipe, classes, labels) = (rows.recipe, rows.classes(), rows.corpus.labels());
+    let is_whole = |(split, scores): &(mashair_eval::Split, Vec<f32>)| {
+        let mut places = split.train.iter().chain(&split.test);
+        scores.len() == split.test.len() * classes.len() && places.all(|&p| p < rows.numbers.len())
     };
-    let mut splits = match rows.inner_folds(
-        settings.folds,
-        settings.group_column.as_deref(),
-        recipe.seed,
-    ) {
-        Err(Error::Eval(_)) => Vec::new(),
-        splits => splits?,
+    if !held_out.iter().all(is_whole) {
+        return Err(Error::BadAnswer(
+            "held-out scores that do not match the rows",
+        ));
+    }
+    let (mut scored, lexicon) = (rows.scored(held_out), rows.analyses.stack_signals(recipe));
+    if scored.is_empty() {
+        parts.notes.push(Note::NotCalibrated);
+    }
+    let mixer = Mixer::new(classes.len(), 1, lexicon.width(), settings.balanced);
+    let mut evidence = Evidence::default();
+    for (row, scores) in &scored {
+        evidence.push(labels[*row], scores, &[lexicon.of(*row)]);
+    }
+    let (_, mix) = mixer.fit(evidence);
+
+    let mut other = match recipe.partner()? {
+        Some(partner) => Some(fit_partner(&partner, shared, rows, held_out, progress)?),
+        None => builtin(recipe, shared, &scored),
     };
-    splits.retain(|split| {
-        classes_in(rows, &split.train)
-            .iter()
-            .filter(|&&has| has)
-            .count()
-            > 1
-    });
-    if let Some(column) = &settings.trusted_column {
-        let cells: Vec<&str> = rows.shared.corpus.column(column)?.collect();
-        for split in &mut splits {
-            split
-                .test
-                .retain(|&place| !cells[rows.numbers[place]].is_empty());
-        }
+    // It then has little to add, and the rows left to judge it by are not typical.
+    if other.take_if(|o| 2 * o.said.len() < scored.len()).is_some() {
+        parts.notes.push(Note::BuiltinSawTheRows);
     }
-    let tasks = Tasks::new(progress, splits.len() + 1);
-    let score =
-        |(at, split): (usize, &Split)| score_held_out(&split.train, &split.test, &tasks.task(at));
-    let (fitted, scores) = rayon::join(
-        || fit_all(&tasks.task(splits.len())),
-        || {
-            splits
-                .par_iter()
-                .enumerate()
-                .map(score)
-                .collect::<Result<Vec<_>>>()
-        },
-    );
-    let fitted = fitted?;
-    let held_out = HeldOut::gather(rows, recipe.model.learners().len().max(1), &splits, scores?);
-    Ok((fitted, Some(held_out.fit(recipe, settings, rows))))
-}
-
-fn classes_in(rows: &Rows, places: &[usize]) -> Vec<bool> {
-    let mut present = vec![false; rows.class_count()];
-    places
-        .iter()
-        .for_each(|&place| present[rows.labels[place] as usize] = true);
-    present
-}
-
-/// Scores from the inner folds.
-struct HeldOut {
-    members: usize,
-    /// Numbers in the corpus.
-    rows: Vec<usize>,
-    /// Rows by members by classes. A class that the fold never trained on is NaN.
-    scores: Vec<f32>,
-}
-
-impl HeldOut {
-    fn gather(rows: &Rows, members: usize, splits: &[Split], scores: Vec<Vec<f32>>) -> Self {
-        let mut all = Self {
-            members,
-            rows: Vec::new(),
-            scores: Vec::new(),
-        };
-        for (split, scores) in splits.iter().zip(scores) {
-            let present = classes_in(rows, &split.train);
-            for (&place, scores) in split
-                .test
-                .iter()
-                .zip(scores.chunks(members * present.len()))
-            {
-                if present[rows.labels[place] as usize] {
-                    all.rows.push(rows.numbers[place]);
-                    let scores = scores.iter().zip(present.iter().cycle());
-                    all.scores
-                        .extend(scores.map(|(&score, &has)| if has { score } else { f32::NAN }));
-                }
-            }
-        }
-        all
-    }
-
-    fn fit(&self, recipe: &Recipe, settings: &Stack, rows: &Rows) -> FittedStack {
-        let (shared, classes) = (rows.shared, rows.class_count());
-        let lexicon = shared
-            .analysis(recipe)
-            .lexicon(recipe)
-            .filter(|_| settings.lexicon);
-        let lexicon_signals = |row: usize| lexicon.map_or(&[][..], |said| &said.signals[row]);
-        let mixer = Mixer {
-            classes,
-            members: self.members,
-            balanced: settings.balanced,
-            start: vec![0.0; lexicon.map_or(0, |_| SIGNALS * classes)],
-        };
-        let scored = || {
-            self.rows
-                .iter()
-                .zip(self.scores.chunks(self.members * classes))
-        };
+    let prior = other.as_ref().map(|Other { model, said }| {
         let mut evidence = Evidence::default();
-        for (&row, scores) in scored() {
-            evidence.push(shared.corpus.labels()[row], scores, &[lexicon_signals(row)]);
+        for (row, scores) in &scored {
+            if let Some(said) = said.get(row) {
+                evidence.push(labels[*row], scores, &[lexicon.of(*row), said]);
+            }
         }
-        let (shares, mix) = mixer.fit(evidence);
+        let names = model.classes.iter();
+        let same_name = names.flat_map(|name| classes.iter().map(move |own| own == name));
+        let trust = same_name.map(|same| FIRST_TRUST * f32::from(same));
+        let mixer = Mixer {
+            start: mixer.start.iter().copied().chain(trust).collect(),
+            ..mixer
+        };
+        Prior {
+            model: model.clone(),
+            is_builtin: settings.builtin,
+            mix: mixer.fit(evidence).1,
+        }
+    });
 
-        let mut notes = Vec::new();
-        if self.rows.is_empty() {
-            notes.push("there are too few rows or groups for inner folds, so the probabilities are not calibrated".into());
+    let mut errors = vec![vec![0; classes.len()]; classes.len()];
+    for (row, scores) in &mut scored {
+        let said = other.as_ref().and_then(|other| other.said.get(row));
+        match prior.as_ref().zip(said) {
+            Some((prior, said)) => prior.mix.apply(scores, &[lexicon.of(*row), said].concat()),
+            None => mix.apply(scores, lexicon.of(*row)),
         }
-        let prior = shared.prior.as_ref().filter(|_| settings.builtin).and_then(|prior| {
-            let (names, mut evidence) = (&prior.model.classes, Evidence::default());
-            let is_new = |&(&row, _): &(&usize, _)| !prior.model.has_seen(shared.fingerprints[row]);
-            for (&row, scores) in scored().filter(is_new) {
-                let blend = |class| scores[class..].iter().step_by(classes).zip(&shares).map(|(s, w)| s * w).sum();
-                let blended: Vec<f32> = (0..classes).map(blend).collect();
-                let said = &prior.evidence[row * names.len()..][..names.len()];
-                evidence.push(shared.corpus.labels()[row], &blended, &[lexicon_signals(row), said]);
-            }
-            // It then has little to add, and the rows left to judge it by are not typical.
-            if 2 * evidence.len() < self.rows.len() {
-                notes.push("the built-in model was trained on most of these rows, so the recipe does without it".into());
-                return None;
-            }
-            let own_names = shared.corpus.classes();
-            let same_name = names.iter().flat_map(|name| own_names.iter().map(move |own| own == name));
-            let trust = same_name.map(|same| FIRST_TRUST * f32::from(same));
-            let mixer = Mixer {
-                members: 1,
-                start: mixer.start.iter().copied().chain(trust).collect(),
-                ..mixer
-            };
-            let (model, (_, mix)) = (prior.model.clone(), mixer.fit(evidence));
-            Some(Prior { model, mix })
-        });
-        let lexicon = lexicon.is_some();
-        FittedStack {
-            stack: Stacked {
-                lexicon,
-                mix,
-                prior,
-            },
-            shares,
-            notes,
-        }
+        // `max` rules out the NaN of a class that the fold lacked.
+        scores.iter_mut().for_each(|s| *s = s.max(f32::MIN));
+        errors[labels[*row] as usize][best_class(scores)] += 1;
     }
+    parts.errors = (!scored.is_empty()).then_some(errors);
+    let reads_apart = settings.lexicon && !recipe.model.reads_tokens();
+    parts.stack = Some(Stacked {
+        lexicon: settings.lexicon,
+        reader: reads_apart.then(|| rows.analysis().reader(recipe).clone()),
+        mix,
+        prior,
+    });
+    Ok(())
 }
 
-#[cfg(feature = "neural")]
-pub(super) fn fit_network(
-    recipe: &Recipe,
-    config: &mashair_neural::NetworkConfig,
-    rows: &Rows,
-    progress: Progress,
-) -> Result<super::Learned> {
-    use crate::neural::Neural;
+fn builtin(recipe: &Recipe, shared: &Shared, scored: &[(usize, Vec<f32>)]) -> Option<Other> {
+    let builtin = shared.builtin(recipe)?;
+    let (model, width) = (builtin.model.clone(), builtin.model.classes.len());
+    let rows = scored.iter().map(|&(row, _)| row);
+    let new = rows.filter(|&row| !model.has_seen(shared.fingerprints[row]));
+    let said = new.map(|row| (row, builtin.evidence[row * width..][..width].to_vec()));
+    let said = said.collect();
+    Some(Other { model, said })
+}
 
-    let fit_all = |progress: Progress| Neural::fit(recipe, config, rows, progress);
-    let score_held_out = |train: &[usize], test: &[usize], progress: Progress| {
-        let (neural, _) = Neural::fit(recipe, config, &rows.within(&rows.pick(train)), progress)?;
-        let documents = &rows.shared.analysis(recipe).documents;
-        Ok(neural
-            .network
-            .logits(&neural.encoder.encode_rows(documents, &rows.pick(test)))?)
-    };
-    let ((neural, history), stacked) = fit(recipe, rows, progress, fit_all, score_held_out)?;
-    let (stack, notes) = stacked.map(|fitted| (fitted.stack, fitted.notes)).unzip();
-    Ok(super::Learned {
-        engine: crate::classifier::Engine::Neural(neural.into()),
-        notes: notes.unwrap_or_default(),
-        stack,
-        history,
-    })
+fn fit_partner(
+    partner: &Recipe,
+    shared: &Shared,
+    rows: &TrainingRows,
+    held_out: &HeldOut,
+    progress: Progress,
+) -> Result<Other> {
+    let (rows, tasks) = (
+        rows.for_recipe(partner),
+        Tasks::new(progress, held_out.len() + 1),
+    );
+    let mut said = HashMap::default();
+    for (at, (split, _)) in held_out.iter().enumerate() {
+        let model = fit(shared, &rows.subset(&split.train), &tasks.task(at))?;
+        let (tested, builtin) = (rows.pick(&split.test), model.inner_builtin());
+        let input = |&row: &usize| Input {
+            seen_by_builtin: builtin.is_some_and(|b| b.has_seen(shared.fingerprints[row])),
+            ..Input::new(shared.corpus.text(row))
+        };
+        let answers = model.as_evidence(&Vec::from_iter(tested.iter().map(input)));
+        for (row, answer) in tested.into_iter().zip(answers) {
+            said.insert(row, answer.into_scores()?);
+        }
+    }
+    let model = Arc::new(fit(shared, &rows, &tasks.task(held_out.len()))?);
+    Ok(Other { model, said })
 }

@@ -1,27 +1,50 @@
 //! Fitting recipes on the training rows of splits and predicting their test rows.
 
+use mashair_core::progress::{Tasks, report};
 use mashair_corpus::Corpus;
 use mashair_eval::Split;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::shared::distinct;
-use super::{Rows, Shared, Trainer};
-use crate::experiment::Checkpoints;
-use crate::featurize::{Input, locate};
-use crate::progress::{Tasks, report};
-use crate::{Classifier, Mistake, Progress, Recipe, Result, TrainingEpoch};
+use super::{Checkpoints, Shared, fit};
+use crate::backend::classical::LastMatrix;
+use crate::backend::{Input, TrainingRows, locate};
+use crate::classifier::without_failures;
+use crate::featurize::distinct;
+use crate::{Classifier, Epoch, Explanation, Note, Progress, Recipe, Result};
+
+/// A wrong prediction, explained by the model that made it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The row of the tested corpus.
+    pub row: usize,
+    /// Its text.
+    pub text: String,
+    /// Its label.
+    pub label: String,
+    /// The predicted label.
+    pub predicted: String,
+    /// The probability of the predicted label, if the model gives one.
+    pub confidence: Option<f32>,
+    /// The words that moved the prediction.
+    pub explanation: Explanation,
+}
+
+impl Mistake {
+    pub(crate) const KEPT: usize = 20;
+}
 
 /// What one model made of its test rows.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct FoldOutcome {
     /// For each row: the likeliest class, its probability, and whether the text was usable.
-    pub answers: Vec<(u32, f32, bool)>,
+    pub answers: Vec<(u32, Option<f32>, bool)>,
     /// The rows scored without the built-in model, because it has seen them.
     pub without_prior: usize,
     pub mistakes: Vec<Mistake>,
-    pub history: Vec<TrainingEpoch>,
-    pub notes: Vec<String>,
+    pub history: Vec<Epoch>,
+    pub notes: Vec<Note>,
 }
 
 impl FoldOutcome {
@@ -41,15 +64,16 @@ impl TestRows<'_> {
     /// Predicts from the raw text, as a saved model would.
     pub fn predict(self, classifier: &Classifier, rows: &[usize]) -> Result<FoldOutcome> {
         let columns = locate(self.corpus.table(), classifier.columns())?;
-        let prior = classifier.parts.prior();
-        let is_new =
-            |at: usize| prior.is_none_or(|p| !p.model.has_seen(self.fingerprints[rows[at]]));
-        let input = |at: usize| Input::of_corpus(self.corpus, rows[at], &columns);
-        let predictions = classifier.predict_inputs(rows.len(), input, is_new)?;
-        let answers = predictions
-            .iter()
-            .map(|p| (p.best as u32, p.probabilities[p.best], p.is_usable()));
-        let confidence = |at: usize| predictions[at].probabilities[predictions[at].best];
+        let builtin = classifier.parts.inner_builtin();
+        let inputs = Vec::from_iter(rows.iter().map(|&row| Input {
+            seen_by_builtin: builtin.is_some_and(|model| model.has_seen(self.fingerprints[row])),
+            ..Input::of_corpus(self.corpus, row, &columns)
+        }));
+        let is_new = |at: usize| !inputs[at].seen_by_builtin;
+        let predictions = without_failures(classifier.predict_inputs(&inputs))?;
+        let answers = predictions.iter();
+        let answers = answers.map(|p| (p.best as u32, p.leaning(), p.is_usable()));
+        let confidence = |at: usize| predictions[at].leaning();
         let label = |at: usize| &self.corpus.classes()[self.corpus.labels()[rows[at]] as usize];
         let is_wrong = |&at: &usize| {
             predictions[at]
@@ -60,16 +84,23 @@ impl TestRows<'_> {
             .filter(is_wrong)
             .filter(|&at| is_new(at))
             .collect();
-        wrong.sort_by(|&a, &b| confidence(b).total_cmp(&confidence(a)));
+        let sureness = |&at: &usize| confidence(at).unwrap_or(1.0);
+        wrong.sort_by(|a, b| sureness(b).total_cmp(&sureness(a)));
         let mistake = |at: usize| {
-            let explanation = classifier.explain_input(input(at))?;
+            let input = Input {
+                explain: true,
+                ..inputs[at]
+            };
+            // A model that gives bare labels has nothing to explain, and is not asked again.
+            let again = confidence(at).map(|_| classifier.predict_input(input).into_result());
+            let explanation = again.transpose()?.and_then(|p| p.explanation().cloned());
             Ok(Mistake {
                 row: rows[at],
-                text: input(at).text.to_owned(),
+                text: input.text.to_owned(),
                 label: label(at).clone(),
-                predicted: explanation.label.clone(),
+                predicted: classifier.labels()[predictions[at].best].clone(),
                 confidence: confidence(at),
-                explanation,
+                explanation: explanation.unwrap_or_default(),
             })
         };
         Ok(FoldOutcome {
@@ -113,9 +144,10 @@ impl<'a> Trial<'a> {
 
     /// Recipes by splits.
     pub fn run(&self, recipes: &[Recipe], splits: &[Split]) -> Result<Vec<Vec<FoldOutcome>>> {
-        // A network has no matrix to share, and is better a job of its own.
+        // A model with no matrix to share is better a job of its own.
         let share = |&a: &usize, &b: &usize| {
-            let has_matrix = |at: usize| !recipes[at].is_network();
+            let has_matrix =
+                |at: usize| recipes[at].model.reads_tokens() && !recipes[at].is_network();
             a == b || has_matrix(a) && has_matrix(b) && recipes[a].shares_features_with(&recipes[b])
         };
         let firsts = distinct(0..recipes.len(), share);
@@ -126,11 +158,17 @@ impl<'a> Trial<'a> {
         // A bridge holds one job a thread, so that memory does not grow with the number of folds.
         let done = jobs.par_bridge().map(|(first, at)| {
             let split = &splits[at];
-            let mut trainer = Trainer::new(Rows::new(self.shared, self.groups, &split.train));
+            let last_matrix = LastMatrix::default();
             let run = |recipe: usize| {
                 let task = recipe * splits.len() + at;
-                let mut fit_and_predict = || {
-                    let classifier = trainer.fit(&recipes[recipe], &tasks.task(task))?.into();
+                let fit_and_predict = || {
+                    let rows = TrainingRows {
+                        last_matrix: Some(&last_matrix),
+                        ..self
+                            .shared
+                            .rows(&recipes[recipe], self.groups, &split.train)
+                    };
+                    let classifier = fit(self.shared, &rows, &tasks.task(task))?.into();
                     self.test.predict(&classifier, &split.test)
                 };
                 let outcome = match &self.checkpoints {
@@ -160,8 +198,6 @@ impl<'a> Trial<'a> {
 mod tests {
     use super::*;
     use crate::Folds;
-    use crate::progress::SILENT;
-    use crate::train::number;
 
     #[test]
     fn held_out_rows_leave_no_trace_in_a_folds_model() {
@@ -192,9 +228,8 @@ mod tests {
         for recipe in recipes {
             let [original, changed] = [&corpus, &altered].map(|corpus| {
                 let shared = Shared::new(corpus, std::slice::from_ref(&recipe)).unwrap();
-                let groups = number(&shared.fingerprints);
-                let mut trainer = Trainer::new(Rows::new(&shared, &groups, &split.train));
-                Classifier::from(trainer.fit(&recipe, SILENT).unwrap())
+                let rows = shared.rows(&recipe, &shared.copies, &split.train);
+                Classifier::from(fit(&shared, &rows, &mashair_core::no_progress).unwrap())
                     .to_bytes()
                     .unwrap()
             });

@@ -17,9 +17,12 @@ fn a_linear_models_words_leave_only_its_bias() {
         let model = recipe.fit(&corpus).unwrap();
         let toward_positive =
             |label: &str, score: f32| if label == "positive" { score } else { -score };
-        let empty = model.explain("");
-        for text in TEXTS {
+        let plain = model.explain(TEXTS[2]);
+        assert_eq!(model.explain("https://example.com").label, "");
+        let together = model.clone().explaining().predict_batch(&TEXTS);
+        for (text, verdict) in TEXTS.into_iter().zip(together) {
             let why = model.explain(text);
+            assert_eq!(verdict.explanation(), Some(&why));
             assert!(why.exact && model.predict(text).label() == Some(&why.label));
             assert!(
                 why.words
@@ -29,7 +32,7 @@ fn a_linear_models_words_leave_only_its_bias() {
             let from_words: f32 = why.words.iter().map(|word| word.weight).sum();
             let left = toward_positive(&why.label, why.score - from_words);
             assert!(
-                (left - toward_positive(&empty.label, empty.score)).abs() < 1e-3,
+                (left - toward_positive(&plain.label, plain.base)).abs() < 1e-3,
                 "{}",
                 recipe.name
             );
@@ -68,4 +71,21 @@ fn the_strongest_terms_are_the_telling_ones() {
         [terms[0][0].term.as_str(), terms[1][0].term.as_str()],
         ["بارد", "حلو"]
     );
+}
+
+#[test]
+fn a_word_pulls_toward_its_label_whichever_label_wins() {
+    let rows = [("حلو", "pos"), ("زفت", "neg"), ("متى", "neu")];
+    let corpus = mashair_corpus::Corpus::from_pairs(rows);
+    let model = recipe("features.ngrams = [{ sublinear = false }]")
+        .fit(&corpus)
+        .unwrap();
+    for (text, label) in [
+        ("زفت حلو حلو", "positive"),
+        ("زفت متى متى", "neutral"),
+        ("زفت", "negative"),
+    ] {
+        let why = model.explain(text);
+        assert_eq!((&*why.label, &*why.words[0].toward), (label, "negative"));
+    }
 }

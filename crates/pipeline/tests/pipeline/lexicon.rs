@@ -1,5 +1,5 @@
 use mashair_corpus::Corpus;
-use mashair_pipeline::{Classifier, Error, Result};
+use mashair_pipeline::{Classifier, Error, LexiconChanges, Result};
 
 use crate::recipe;
 
@@ -68,4 +68,22 @@ fn a_phrase_that_loses_a_stop_word_does_not_become_the_rest() {
         model.predict("الشبكة").probabilities().last(),
         model.predict("الطاولة").probabilities().last()
     );
+}
+
+#[test]
+fn later_entries_and_the_users_changes_win_also_after_saving() {
+    let reversed = model(&format!("{LEXICON}\n[-3]\nعجب"), false).unwrap();
+    let mut changed = recipe("features = { ngrams = [], extra = ['lexicon'] }");
+    changed.add_lexicon = LexiconChanges::words([("ممتاز", -3), ("زنخروف", 3)]);
+    let corpus = Corpus::from_pairs([("جميل", "pos"), ("رديء", "neg")]);
+    let changed = changed.fit(&corpus).unwrap();
+    for (model, text, label) in [
+        (&reversed, "عجب", "negative"),
+        (&changed, "ممتاز", "negative"),
+        (&changed, "زنخروف", "positive"),
+        (&changed, "رائع", "positive"),
+    ] {
+        let saved = Classifier::from_bytes(&model.to_bytes().unwrap()).unwrap();
+        assert_eq!(saved.predict(text).label(), Some(label), "{text}");
+    }
 }

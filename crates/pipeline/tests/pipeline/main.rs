@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod backends;
 #[cfg(feature = "builtin")]
 mod builtin;
 mod explanations;

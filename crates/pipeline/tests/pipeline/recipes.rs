@@ -1,5 +1,5 @@
 use arabic_text::{AnalyzerConfig, Preset, Stemmer};
-use mashair_pipeline::{Error, Recipe};
+use mashair_pipeline::{Error, Note, Recipe};
 
 use crate::{every_kind, recipe, sample};
 
@@ -46,6 +46,17 @@ fn a_wrong_key_or_value_is_named() {
             "no such item",
         ),
         ("search.model.gamma = [1]", "model", "gamma"),
+        ("lexicon = 'absent.txt'", "lexicon", "no effect"),
+        (
+            "add_lexicon.words = { 'زفت' = 1 }",
+            "add_lexicon",
+            "no effect",
+        ),
+        (
+            "analyzer.negation.scope = 5",
+            "analyzer.negation",
+            "no effect",
+        ),
         ("stack.folds = 1", "stack.folds", "2"),
     ] {
         let Err(Error::Recipe { key, problem }) = Recipe::from_toml(toml) else {
@@ -63,7 +74,10 @@ fn a_search_fits_its_best_candidate() {
     let model = recipe("search.features.ngrams.max_terms = [1, 100000, 2]")
         .fit(&sample())
         .unwrap();
-    assert_eq!(model.notes(), ["the search chose max_terms=100000"]);
+    assert_eq!(
+        model.notes(),
+        [Note::SearchChose("max_terms=100000".into())]
+    );
     assert!(model.recipe_toml().contains("max_terms = 100000"));
 }
 

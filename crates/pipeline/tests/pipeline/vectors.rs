@@ -27,7 +27,11 @@ fn a_saved_model_knows_words_by_their_vectors_alone() {
         )
         .unwrap();
         let model = Recipe::read(path).unwrap().fit(&corpus).unwrap();
-        assert!(model.notes()[0].contains("cover 50.0% of the tokens"));
+        assert!(
+            model.notes()[0]
+                .to_string()
+                .contains("cover 50.0% of the tokens")
+        );
         drop(folder);
         let model = Classifier::from_bytes(&model.to_bytes().unwrap()).unwrap();
         assert_eq!(

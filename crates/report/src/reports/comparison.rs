@@ -131,9 +131,12 @@ fn opening(comparison: &Comparison) -> Section {
             &comparison.protocol,
         )]))
         .with(Block::Headlines(headlines));
-    section
-        .blocks
-        .extend(comparison.notes.iter().cloned().map(Block::Caution));
+    section.blocks.extend(
+        comparison
+            .notes
+            .iter()
+            .map(|note| Block::Caution(note.to_string())),
+    );
     section
 }
 

@@ -1,7 +1,7 @@
 //! One recipe in detail: its labels, its training, its errors and its terms.
 
 use mashair_eval::{Confusion, Metrics};
-use mashair_pipeline::{Classifier, Evaluation, TermWeight, TrainingEpoch};
+use mashair_pipeline::{Classifier, Evaluation, TermWeight, Epoch};
 
 use super::MOST_PANELS;
 use crate::chart::{Key, Plot, Scale, Unit, colour, strip};
@@ -18,7 +18,7 @@ pub(super) fn details(result: &Evaluation) -> Section {
     let mut section = Section::new(&result.recipe);
     section
         .blocks
-        .extend(result.notes.iter().cloned().map(Block::Caution));
+        .extend(result.notes.iter().map(|note| Block::Caution(note.to_string())));
     let labels = [
         per_label(&result.metrics),
         confusion(&result.metrics.confusion),
@@ -70,7 +70,7 @@ fn confusion(confusion: &Confusion) -> Section {
     Section::new("Confusion matrix").table(table)
 }
 
-type Measure = fn(&TrainingEpoch) -> Option<f64>;
+type Measure = fn(&Epoch) -> Option<f64>;
 
 /// The mean over the splits that reached each epoch.
 fn mean_by_epoch(splits: &[Vec<(usize, f64)>], epochs: usize) -> Vec<(usize, f64)> {
@@ -89,12 +89,12 @@ fn mean_by_epoch(splits: &[Vec<(usize, f64)>], epochs: usize) -> Vec<(usize, f64
 
 fn curve(
     heading: &'static str,
-    histories: &[Vec<TrainingEpoch>],
+    histories: &[Vec<Epoch>],
     measures: [Measure; 2],
     unit: Unit,
 ) -> Section {
     let series = measures.map(|measure| {
-        let points = |history: &Vec<TrainingEpoch>| -> Vec<(usize, f64)> {
+        let points = |history: &Vec<Epoch>| -> Vec<(usize, f64)> {
             history
                 .iter()
                 .enumerate()
@@ -116,7 +116,7 @@ fn curve(
     Section::new(heading).with((epochs > 0).then(|| Block::Chart(plot.finish())))
 }
 
-fn curves(histories: &[Vec<TrainingEpoch>]) -> Section {
+fn curves(histories: &[Vec<Epoch>]) -> Section {
     let mut keys = vec![Key::new("training", TRAINING)];
     if histories
         .iter()
@@ -142,7 +142,7 @@ fn mistakes(result: &Evaluation) -> Section {
         .add("label", |mistake| &mistake.label)
         .add("predicted", |mistake| &mistake.predicted)
         .add("confidence", |mistake| {
-            Cell::percent(mistake.confidence.into())
+            Cell::percent(mistake.confidence.map_or(f64::NAN, f64::from))
         })
         .add("text", |mistake| {
             Cell::explained(&mistake.text, &mistake.explanation)

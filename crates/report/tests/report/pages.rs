@@ -1,5 +1,5 @@
 use mashair_corpus::Corpus;
-use mashair_pipeline::TrainingEpoch;
+use mashair_pipeline::Epoch;
 use mashair_report::{Markdown, Page, Text, html, scores};
 use serde_json::json;
 
@@ -96,7 +96,7 @@ fn marking_words_changes_no_text() {
 
 #[test]
 fn curves_take_splits_of_different_lengths_and_a_loss_that_diverged() {
-    let history = |epochs: u32| -> Vec<TrainingEpoch> {
+    let history = |epochs: u32| -> Vec<Epoch> {
         let epoch = |epoch: u32| {
             let loss = 1.0 / f64::from(epoch);
             json!({

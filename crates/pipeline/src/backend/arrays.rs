@@ -6,9 +6,11 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use mashair_features::Strings;
+use mashair_core::Strings;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{Error, Result};
@@ -31,27 +33,60 @@ fn checksum(manifest: &str, tensors: &BTreeMap<&str, TensorView>) -> [u8; 8] {
 /// A name, a type, a shape and the values' bytes.
 type Tensor<'a> = (String, Dtype, Vec<usize>, Cow<'a, [u8]>);
 
-pub(super) struct Writer<'a> {
+/// What a backend keeps in a model file besides its arrays.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stored {
+    pub(crate) kind: String,
+    pub(crate) settings: Value,
+}
+
+impl Stored {
+    /// `kind` says which backend can load these settings.
+    pub fn new(kind: &str, settings: &impl Serialize) -> Result<Self> {
+        Ok(Self {
+            kind: kind.to_owned(),
+            settings: serde_json::to_value(settings).map_err(std::io::Error::from)?,
+        })
+    }
+}
+
+/// The arrays of a model file that is being written. A backend's names are its own.
+pub struct Arrays<'a> {
     /// Whether long float arrays are rounded to half precision.
     compact: bool,
+    prefix: String,
     tensors: Vec<Tensor<'a>>,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(compact: bool) -> Self {
-        let tensors = Vec::new();
-        Self { compact, tensors }
+impl<'a> Arrays<'a> {
+    pub(crate) fn new(compact: bool) -> Self {
+        Self {
+            compact,
+            prefix: String::new(),
+            tensors: Vec::new(),
+        }
     }
 
-    fn put<T: Pod>(&mut self, name: String, dtype: Dtype, shape: Vec<usize>, values: Cow<'a, [T]>) {
+    /// Runs `write` with `prefix` before every name.
+    pub(crate) fn under<T>(&mut self, prefix: &str, write: impl FnOnce(&mut Self) -> T) -> T {
+        self.prefix.push_str(prefix);
+        let written = write(self);
+        self.prefix.truncate(self.prefix.len() - prefix.len());
+        written
+    }
+
+    fn put<T: Pod>(&mut self, name: &str, dtype: Dtype, shape: Vec<usize>, values: Cow<'a, [T]>) {
         let bytes = match values {
             Cow::Borrowed(values) => Cow::Borrowed(cast_slice(values)),
             Cow::Owned(values) => Cow::Owned(cast_slice(&values).to_vec()),
         };
+        let name = format!("{}{name}", self.prefix);
         self.tensors.push((name, dtype, shape, bytes));
     }
 
-    pub fn shaped(&mut self, name: String, shape: Vec<usize>, values: impl Into<Cow<'a, [f32]>>) {
+    /// Floats with a shape.
+    pub fn shaped(&mut self, name: &str, shape: Vec<usize>, values: impl Into<Cow<'a, [f32]>>) {
         let values = values.into();
         let fits_half = || values.iter().all(|value| value.abs() <= f16::MAX.to_f32());
         if self.compact && values.len() >= SHORTEST_HALVED && fits_half() {
@@ -62,45 +97,44 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn floats(&mut self, name: String, values: impl Into<Cow<'a, [f32]>>) {
+    /// A list of floats.
+    pub fn floats(&mut self, name: &str, values: impl Into<Cow<'a, [f32]>>) {
         let values = values.into();
         self.shaped(name, vec![values.len()], values);
     }
 
-    pub fn numbers(&mut self, name: String, values: impl Into<Cow<'a, [u32]>>) {
+    /// A list of whole numbers.
+    pub fn numbers(&mut self, name: &str, values: impl Into<Cow<'a, [u32]>>) {
         let values = values.into();
         self.put(name, Dtype::U32, vec![values.len()], values);
     }
 
+    /// Bytes in any format of the backend's own.
+    pub fn bytes(&mut self, name: &str, bytes: impl Into<Cow<'a, [u8]>>) {
+        let bytes = bytes.into();
+        self.put(name, Dtype::U8, vec![bytes.len()], bytes);
+    }
+
     /// In 32 bits if they all fit, as hash buckets do.
-    pub fn keys(&mut self, name: String, keys: &'a [u64]) {
-        match keys
-            .iter()
-            .map(|&key| u32::try_from(key))
-            .collect::<Result<Vec<_>, _>>()
-        {
+    pub(crate) fn keys(&mut self, name: &str, keys: &'a [u64]) {
+        let narrow = keys.iter().map(|&key| u32::try_from(key));
+        match narrow.collect::<Result<Vec<_>, _>>() {
             Ok(narrow) => self.numbers(name, narrow),
             Err(_) => self.put(name, Dtype::U64, vec![keys.len()], keys.into()),
         }
     }
 
-    pub fn text(&mut self, name: String, text: &'a str) {
-        self.put(name, Dtype::U8, vec![text.len()], text.as_bytes().into());
-    }
-
-    pub fn strings(&mut self, name: String, strings: &'a Strings) {
+    pub(crate) fn strings(&mut self, name: &str, strings: &'a Strings) {
         let (text, lengths) = strings.to_lengths();
-        self.numbers(format!("{name}.lengths"), lengths);
-        self.text(name, text);
+        self.numbers(&format!("{name}.lengths"), lengths);
+        self.bytes(name, text.as_bytes());
     }
 
-    pub fn finish(&self, manifest: String) -> Result<Vec<u8>> {
+    pub(crate) fn finish(&self, manifest: String) -> Result<Vec<u8>> {
         let mut tensors = BTreeMap::new();
         for (name, dtype, shape, bytes) in &self.tensors {
-            tensors.insert(
-                name.as_str(),
-                TensorView::new(*dtype, shape.clone(), bytes)?,
-            );
+            let view = TensorView::new(*dtype, shape.clone(), bytes)?;
+            tensors.insert(name.as_str(), view);
         }
         let checksum = checksum(&manifest, &tensors);
         tensors.insert(CHECKSUM, TensorView::new(Dtype::U64, vec![1], &checksum)?);
@@ -116,74 +150,105 @@ impl From<safetensors::SafeTensorError> for Error {
     }
 }
 
-pub(super) fn manifest(bytes: &[u8]) -> Result<String> {
+pub(crate) fn manifest(bytes: &[u8]) -> Result<String> {
     let (_, header) = SafeTensors::read_metadata(bytes)?;
-    let manifest = header
-        .metadata()
-        .as_ref()
-        .and_then(|keys| keys.get(MANIFEST));
-    manifest
-        .cloned()
-        .ok_or_else(|| Error::damaged("it has no mashair manifest"))
+    let keys = header.metadata().as_ref();
+    let manifest = keys.and_then(|keys| keys.get(MANIFEST)).cloned();
+    manifest.ok_or_else(|| Error::damaged("it has no mashair manifest"))
 }
 
-pub(super) struct Archive<'a>(SafeTensors<'a>);
+/// The file's arrays, if its checksum holds.
+pub(crate) fn open<'a>(bytes: &'a [u8], manifest: &str) -> Result<SafeTensors<'a>> {
+    let file = SafeTensors::deserialize(bytes)?;
+    let mut tensors: BTreeMap<&str, TensorView> = file.iter().collect();
+    let recorded = tensors.remove(CHECKSUM);
+    if recorded.is_none_or(|recorded| recorded.data() != checksum(manifest, &tensors)) {
+        return Err(Error::damaged("its checksum does not match its contents"));
+    }
+    Ok(file)
+}
 
-impl<'a> Archive<'a> {
-    pub fn open(bytes: &'a [u8], manifest: &str) -> Result<Self> {
-        let file = SafeTensors::deserialize(bytes)?;
-        let mut tensors: BTreeMap<&str, TensorView> = file.iter().collect();
-        let recorded = tensors.remove(CHECKSUM);
-        if recorded.is_none_or(|recorded| recorded.data() != checksum(manifest, &tensors)) {
-            return Err(Error::damaged("its checksum does not match its contents"));
-        }
-        Ok(Self(file))
+/// What one backend stored. An array that is missing or of another type is an error.
+pub struct Saved<'a> {
+    pub(crate) file: &'a SafeTensors<'a>,
+    pub(crate) prefix: &'a str,
+    pub(crate) stored: &'a Stored,
+    pub(crate) class_count: usize,
+    /// Entries that go before those of a stored lexicon.
+    pub(crate) lexicon_changes: &'a str,
+}
+
+impl<'a> Saved<'a> {
+    /// The `kind` that it gave to [`Stored::new`].
+    pub fn kind(&self) -> &str {
+        &self.stored.kind
     }
 
-    /// The names of the arrays under `prefix`, without it.
-    pub fn names(&self, prefix: &str) -> Vec<&str> {
-        let names = self.0.names().into_iter();
-        names.filter_map(|name| name.strip_prefix(prefix)).collect()
+    /// The settings that it gave to [`Stored::new`].
+    pub fn settings<T: Deserialize<'a>>(&self) -> Result<T> {
+        T::deserialize(&self.stored.settings).map_err(Error::damaged)
     }
 
+    /// How many labels the model has.
+    pub fn class_count(&self) -> usize {
+        self.class_count
+    }
+
+    /// The names of the arrays that start with `start`, without it.
+    pub fn names(&self, start: &str) -> Vec<&'a str> {
+        let short = |name: &'a str| name.strip_prefix(self.prefix)?.strip_prefix(start);
+        self.file.names().into_iter().filter_map(short).collect()
+    }
+
+    fn tensor(&self, name: &str) -> Result<TensorView<'a>> {
+        Ok(self.file.tensor(&format!("{}{name}", self.prefix))?)
+    }
+
+    /// An array's shape.
     pub fn shape(&self, name: &str) -> Result<Vec<usize>> {
-        Ok(self.0.tensor(name)?.shape().to_vec())
+        Ok(self.tensor(name)?.shape().to_vec())
     }
 
-    fn bytes(&self, name: &str, dtype: Dtype) -> Result<&'a [u8]> {
-        let tensor = self.0.tensor(name)?;
+    fn data(&self, name: &str, dtype: Dtype) -> Result<&'a [u8]> {
+        let tensor = self.tensor(name)?;
         let wrong = || Error::damaged(format!("its array {name:?} is not of type {dtype}"));
-        (tensor.dtype() == dtype)
-            .then(|| tensor.data())
-            .ok_or_else(wrong)
+        let is_right = tensor.dtype() == dtype;
+        is_right.then(|| tensor.data()).ok_or_else(wrong)
     }
 
+    /// From [`Arrays::floats`] or [`Arrays::shaped`].
     pub fn floats(&self, name: &str) -> Result<Vec<f32>> {
-        match self.bytes(name, Dtype::F16) {
+        match self.data(name, Dtype::F16) {
             Ok(halves) => Ok(pod_collect_to_vec::<u8, f16>(halves).to_f32_vec()),
-            Err(_) => self.bytes(name, Dtype::F32).map(pod_collect_to_vec),
+            Err(_) => self.data(name, Dtype::F32).map(pod_collect_to_vec),
         }
     }
 
+    /// From [`Arrays::numbers`].
     pub fn numbers(&self, name: &str) -> Result<Vec<u32>> {
-        self.bytes(name, Dtype::U32).map(pod_collect_to_vec)
+        self.data(name, Dtype::U32).map(pod_collect_to_vec)
     }
 
-    pub fn keys(&self, name: &str) -> Result<Vec<u64>> {
+    /// From [`Arrays::bytes`].
+    pub fn bytes(&self, name: &str) -> Result<&'a [u8]> {
+        self.data(name, Dtype::U8)
+    }
+
+    pub(crate) fn keys(&self, name: &str) -> Result<Vec<u64>> {
         match self.numbers(name) {
             Ok(narrow) => Ok(narrow.into_iter().map(u64::from).collect()),
-            Err(_) => self.bytes(name, Dtype::U64).map(pod_collect_to_vec),
+            Err(_) => self.data(name, Dtype::U64).map(pod_collect_to_vec),
         }
     }
 
-    pub fn text(&self, name: &str) -> Result<String> {
-        String::from_utf8(self.bytes(name, Dtype::U8)?.to_vec()).map_err(Error::damaged)
+    pub(crate) fn text(&self, name: &str) -> Result<&'a str> {
+        str::from_utf8(self.bytes(name)?).map_err(Error::damaged)
     }
 
-    pub fn strings(&self, name: &str) -> Result<Strings> {
+    pub(crate) fn strings(&self, name: &str) -> Result<Strings> {
         let lengths = self.numbers(&format!("{name}.lengths"))?;
-        let damaged = mashair_features::Error::Damaged("string lengths do not fit their text");
-        Ok(Strings::from_lengths(self.text(name)?, &lengths).ok_or(damaged)?)
+        let strings = Strings::from_lengths(self.text(name)?.to_owned(), &lengths);
+        strings.ok_or_else(|| Error::damaged("string lengths do not fit their text"))
     }
 }
 
@@ -220,7 +285,7 @@ mod tests {
             }
             reseal(&mut bytes).unwrap();
             let model = Classifier::from_bytes(&bytes).unwrap();
-            assert_eq!(model.predict(TEXT).outcome(), Outcome::Unsure, "{name}");
+            assert_eq!(model.predict(TEXT).outcome(), Outcome::Failed, "{name}");
             assert_eq!(model.predict_batch(&[TEXT]), [model.predict(TEXT)]);
             assert!(model.explain(TEXT).words.is_empty());
             let error = model.predict_row(TEXT, &[]).unwrap_err();
@@ -259,8 +324,8 @@ mod tests {
                     );
                     let why = model.explain(TEXT);
                     assert!(verdict.label().is_none_or(|label| label == why.label));
-                    let overflowed = verdict.outcome() == Outcome::Unsure;
-                    assert_eq!(model.labels().contains(&why.label), !overflowed);
+                    let overflowed = verdict.outcome() == Outcome::Failed;
+                    assert!(!overflowed || why.label.is_empty());
                     assert_eq!(model.strongest_terms(1).len(), model.labels().len());
                     loaded += 1;
                 }

@@ -1,5 +1,8 @@
 //! The last step of a stacked model.
 
+mod mixer;
+
+pub(crate) use mixer::{Evidence, Mixer};
 use serde::{Deserialize, Serialize};
 
 /// Turns a model's scores, and signals from outside it, into log-probabilities.
@@ -19,7 +22,13 @@ impl Mix {
         for (score, bias) in scores.iter_mut().zip(&self.bias) {
             *score = self.scale * *score + bias;
         }
-        for (signal, weights) in signals.iter().zip(self.weights.chunks(self.bias.len())) {
+        self.add_signals(scores, 0, signals);
+    }
+
+    /// Adds the pull of the signals numbered from `first`.
+    pub fn add_signals(&self, scores: &mut [f32], first: usize, signals: &[f32]) {
+        let weights = self.weights.chunks(self.bias.len()).skip(first);
+        for (signal, weights) in signals.iter().zip(weights) {
             for (score, weight) in scores.iter_mut().zip(weights) {
                 *score += signal * weight;
             }

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::mix::Mix;
+use super::Mix;
 
 /// The pull of every parameter towards its start, in rows' worth of evidence.
 const PRIOR_STRENGTH: f64 = 1.0;
@@ -15,7 +15,7 @@ const MOST_STEPS: usize = 60;
 const REMEMBERED_STEPS: usize = 12;
 
 #[derive(Default)]
-pub(super) struct Evidence {
+pub(crate) struct Evidence {
     labels: Vec<u32>,
     /// Rows by members by classes. NaN is a class out of the running.
     scores: Vec<f32>,
@@ -34,7 +34,7 @@ impl Evidence {
     }
 }
 
-pub(super) struct Mixer {
+pub(crate) struct Mixer {
     pub classes: usize,
     pub members: usize,
     pub balanced: bool,
@@ -43,6 +43,15 @@ pub(super) struct Mixer {
 }
 
 impl Mixer {
+    pub fn new(classes: usize, members: usize, signals: usize, balanced: bool) -> Self {
+        Self {
+            classes,
+            members,
+            balanced,
+            start: vec![0.0; signals * classes],
+        }
+    }
+
     /// Gives each member's share, and the mix of their weighted sum.
     pub fn fit(&self, mut evidence: Evidence) -> (Vec<f32>, Mix) {
         let spreads = self.standardise(&mut evidence.scores);

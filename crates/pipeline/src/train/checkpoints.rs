@@ -5,8 +5,8 @@ use mashair_corpus::{Corpus, write_atomically};
 use mashair_eval::Split;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::FoldOutcome;
 use crate::error::in_file;
-use crate::train::FoldOutcome;
 use crate::{Recipe, Result};
 
 /// Finished folds on disk, each under a hash of all that decided it.
@@ -19,7 +19,7 @@ impl Checkpoints {
     pub fn new(folder: &Path, corpora: [&Corpus; 2], groups: &[u32]) -> Result<Self> {
         in_file(folder, || Ok(std::fs::create_dir_all(folder)?))?;
         let mut data = Xxh3::new();
-        (env!("CARGO_PKG_VERSION"), groups).hash(&mut data);
+        (env!("CARGO_PKG_VERSION"), crate::FORMAT_VERSION, groups).hash(&mut data);
         for corpus in corpora {
             let table = corpus.table();
             (corpus.classes(), corpus.labels(), table.columns()).hash(&mut data);
@@ -39,6 +39,9 @@ impl Checkpoints {
         split: &Split,
         work: impl FnOnce() -> Result<FoldOutcome>,
     ) -> Result<FoldOutcome> {
+        if recipe.model.settings().is_none() {
+            return work();
+        }
         let mut key = self.data.clone();
         (
             recipe.clone().called("").to_toml()?,

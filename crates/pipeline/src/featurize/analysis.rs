@@ -1,0 +1,191 @@
+//! The work that learns nothing, done once for all recipes and folds.
+
+use std::sync::Arc;
+
+use arabic_text::Tokens;
+use mashair_corpus::Corpus;
+use mashair_features::{CountedVectorizer, Documents, Ngrams, TermCounts};
+use rayon::prelude::*;
+
+use super::{Analysed, LoadedVectors, Reader, Vectors};
+use crate::lexicon::{Lexicon, SIGNALS};
+use crate::{Note, Recipe, Result};
+
+/// A corpus under the analyzer of each recipe that has one.
+pub(crate) struct Analyses(Vec<Analysis>);
+
+/// A corpus under one analyzer.
+pub(crate) struct Analysis {
+    reader: Reader,
+    pub documents: Documents,
+    counts: Vec<TermCounts>,
+    vectors: Vec<LoadedVectors>,
+    lexicons: Vec<LexiconScores>,
+}
+
+/// A lexicon, and what it says of every row.
+struct LexiconScores {
+    /// The first recipe that asked for it.
+    recipe: Recipe,
+    reader: Reader,
+    signals: Vec<[f32; SIGNALS]>,
+}
+
+/// What a stack learns from the lexicon, for every row; nothing if it does not use one.
+#[derive(Clone, Copy)]
+pub(crate) struct Signals<'a>(Option<&'a [[f32; SIGNALS]]>);
+
+impl<'a> Signals<'a> {
+    pub fn of(self, row: usize) -> &'a [f32] {
+        self.0.map_or(&[], |rows| &rows[row])
+    }
+
+    pub fn width(self) -> usize {
+        self.0.map_or(0, |_| SIGNALS)
+    }
+}
+
+/// The first of each kind of item.
+pub(crate) fn distinct<T>(items: impl Iterator<Item = T>, same: impl Fn(&T, &T) -> bool) -> Vec<T> {
+    let mut kinds = Vec::new();
+    for item in items {
+        if !kinds.iter().any(|kind| same(kind, &item)) {
+            kinds.push(item);
+        }
+    }
+    kinds
+}
+
+const PREPARED: &str = "the work of every recipe is prepared before any is fitted";
+
+impl Analyses {
+    pub fn new(corpus: &Corpus, recipes: &[Recipe]) -> Result<Self> {
+        let readers = || recipes.iter().filter(|recipe| recipe.uses_analyzer());
+        let analyse = |first: &Recipe| {
+            let users: Vec<_> = readers().filter(|r| r.analyzer == first.analyzer).collect();
+            Analysis::new(corpus, &users)
+        };
+        let firsts = distinct(readers(), |a, b| a.analyzer == b.analyzer);
+        let analyses = firsts.into_par_iter().map(analyse);
+        analyses.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn of(&self, recipe: &Recipe) -> &Analysis {
+        let found = self.0.iter().find(|a| *a.reader.config == recipe.analyzer);
+        found.expect(PREPARED)
+    }
+
+    pub fn stack_signals(&self, recipe: &Recipe) -> Signals<'_> {
+        let stack = recipe.stack.as_ref().filter(|stack| stack.lexicon);
+        let lexicon = stack.and_then(|_| self.of(recipe).lexicon(recipe));
+        Signals(lexicon.map(|lexicon| &lexicon.signals[..]))
+    }
+
+    /// What the user should know of the preparation.
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let analyses = self.0.iter();
+        analyses.flat_map(|a| a.vectors.iter().map(|v| v.describe(&a.documents)))
+    }
+}
+
+impl Analysis {
+    /// For recipes that share an analyzer.
+    fn new(corpus: &Corpus, recipes: &[&Recipe]) -> Result<Self> {
+        let reader = Reader::new(recipes[0].analyzer.clone())?;
+        let share = corpus.len().div_ceil(rayon::current_num_threads()).max(1);
+        let tokenise = |start: usize| {
+            let (mut documents, mut tokens) = (Documents::default(), Tokens::default());
+            for row in start..corpus.len().min(start + share) {
+                reader.analyzer.analyze(corpus.text(row), &mut tokens);
+                documents.push(tokens.iter().map(|token| token.text));
+            }
+            documents
+        };
+        let starts = (0..corpus.len()).into_par_iter().step_by(share);
+        let documents = starts
+            .map(tokenise)
+            .reduce(Documents::default, |mut all, next| {
+                all.append(next);
+                all
+            });
+
+        let blocks = recipes.iter().flat_map(|recipe| &recipe.features.ngrams);
+        let blocks: Vec<&Ngrams> = distinct(blocks, |a, b| a.finds_same_terms(b));
+        let counts = blocks
+            .par_iter()
+            .map(|block| TermCounts::new(block, &documents));
+        let files = recipes.iter().filter_map(|r| r.features.vectors.as_ref());
+        let load = |file| LoadedVectors::read(file, &reader.analyzer, &documents);
+        let lexicons = distinct(recipes.iter().filter(|r| r.uses_lexicon()), |a, b| {
+            a.shares_lexicon_with(b)
+        });
+        let score = |recipe: &&Recipe| LexiconScores::new(recipe, &reader, corpus);
+        let lexicons = lexicons.into_iter().map(score);
+        let (counts, lexicons) = rayon::join(
+            || counts.collect::<Result<_, _>>(),
+            || lexicons.collect::<Result<_>>(),
+        );
+        Ok(Self {
+            vectors: distinct(files, PartialEq::eq)
+                .into_iter()
+                .map(load)
+                .collect::<Result<_>>()?,
+            counts: counts?,
+            lexicons: lexicons?,
+            documents,
+            reader,
+        })
+    }
+
+    fn lexicon(&self, recipe: &Recipe) -> Option<&LexiconScores> {
+        let mut lexicons = self.lexicons.iter().filter(|_| recipe.uses_lexicon());
+        lexicons.find(|lexicon| lexicon.recipe.shares_lexicon_with(recipe))
+    }
+
+    pub fn reader(&self, recipe: &Recipe) -> &Reader {
+        self.lexicon(recipe)
+            .map_or(&self.reader, |lexicon| &lexicon.reader)
+    }
+
+    pub fn fit_ngrams(&self, recipe: &Recipe, rows: &[usize]) -> Result<CountedVectorizer<'_>> {
+        let blocks = recipe.features.ngrams.iter().map(|block| {
+            (
+                block,
+                self.counts
+                    .iter()
+                    .find(|c| c.serves(block))
+                    .expect(PREPARED),
+            )
+        });
+        Ok(CountedVectorizer::fit(blocks, rows)?)
+    }
+
+    pub fn vectors_for(&self, recipe: &Recipe, rows: &[usize]) -> Option<Vectors> {
+        let file = recipe.features.vectors.as_ref()?;
+        let loaded = self.vectors.iter().find(|loaded| loaded.file == *file)?;
+        Some(loaded.for_rows(&self.documents, rows))
+    }
+}
+
+impl LexiconScores {
+    fn new(recipe: &Recipe, reader: &Reader, corpus: &Corpus) -> Result<Self> {
+        let source = Lexicon::source_of(recipe.lexicon.as_deref(), &recipe.add_lexicon)?;
+        let lexicon = Lexicon::new(source, &reader.analyzer)?;
+        let reader = Reader {
+            lexicon: Some(Arc::new(lexicon)),
+            ..reader.clone()
+        };
+        let signals =
+            (0..corpus.len())
+                .into_par_iter()
+                .map_init(Analysed::default, |analysed, row| {
+                    reader.read(corpus.text(row), analysed);
+                    analysed.reading.signals()
+                });
+        Ok(Self {
+            signals: signals.collect(),
+            recipe: recipe.clone(),
+            reader,
+        })
+    }
+}
