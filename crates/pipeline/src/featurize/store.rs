@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use arabic_text::AnalyzerConfig;
-use mashair_features::{Ngrams, Strings, Vectorizer, Vocabulary};
+use mashair_core::Strings;
+use mashair_features::{Ngrams, Vectorizer, Vocabulary};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,8 @@ use std::borrow::Cow;
 use std::fs::File;
 
 use arabic_text::{Analyzer, Tokens};
-use mashair_features::{Documents, Lexis, WordVectors, aravec_spelling};
+use mashair_core::Interner;
+use mashair_features::{Documents, WordVectors, aravec_spelling};
 
 use crate::error::in_file;
 use crate::{Note, Result, VectorFile};
@@ -29,20 +30,22 @@ pub(crate) struct LoadedVectors {
     pub file: VectorFile,
     table: WordVectors,
     /// The keys from the top of the file, which every model keeps.
-    top: Lexis,
+    top: Interner,
 }
 
 impl LoadedVectors {
     /// Files each word under its token, so that it is spelled as the texts are.
     pub fn read(file: &VectorFile, analyzer: &Analyzer, documents: &Documents) -> Result<Self> {
-        let mut wanted = Lexis::default();
+        let mut wanted = Interner::default();
         for token in documents.lexis().words().iter() {
             wanted.intern(&respell(token, file.aravec));
         }
-        let (mut top, mut tokens) = (Lexis::default(), Tokens::default());
+        let (mut top, mut tokens) = (Interner::default(), Tokens::default());
         let keep = |word: &str, place: usize| {
             analyzer.analyze(word, &mut tokens);
-            let token = tokens.get(0).filter(|_| tokens.len() == 1)?;
+            let token = tokens
+                .get(0)
+                .filter(|token| tokens.len() == 1 && token.span == (0..word.len()))?;
             let key = respell(token.text, file.aravec);
             if place < file.top_words {
                 top.intern(&key);

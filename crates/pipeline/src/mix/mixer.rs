@@ -1,18 +1,13 @@
-//! A small logistic regression over models' scores and outside signals.
-//!
-//! A member has one factor for all classes, so a hundred rows can fit it, and that factor is
-//! `exp` of its parameter, so a useless member fades out but is never turned upside down.
+//! Fitting a [`Mix`] on held-out scores.
 
-use std::collections::VecDeque;
+use mashair_classical::{Coefficients, Pull};
+use mashair_core::{ClassWeights, class_sizes};
 
 use super::Mix;
+use crate::Result;
 
-/// The pull of every parameter towards its start, in rows' worth of evidence.
-const PRIOR_STRENGTH: f64 = 1.0;
 /// More rows would hardly change a handful of parameters.
 const MOST_ROWS: usize = 50_000;
-const MOST_STEPS: usize = 60;
-const REMEMBERED_STEPS: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Evidence {
@@ -29,8 +24,21 @@ impl Evidence {
         self.signals.extend(signals.iter().copied().flatten());
     }
 
-    pub fn len(&self) -> usize {
-        self.labels.len()
+    fn thinned(self) -> Self {
+        fn thin<T: Copy>(values: &[T], rows: usize) -> Vec<T> {
+            let rows_kept = values.chunks((values.len() / rows.max(1)).max(1));
+            rows_kept
+                .step_by(rows / MOST_ROWS + 1)
+                .flatten()
+                .copied()
+                .collect()
+        }
+        let rows = self.labels.len();
+        Self {
+            labels: thin(&self.labels, rows),
+            scores: thin(&self.scores, rows),
+            signals: thin(&self.signals, rows),
+        }
     }
 }
 
@@ -53,34 +61,42 @@ impl Mixer {
     }
 
     /// Gives each member's share, and the mix of their weighted sum.
-    pub fn fit(&self, mut evidence: Evidence) -> (Vec<f32>, Mix) {
+    pub fn fit(&self, evidence: Evidence) -> Result<(Vec<f32>, Mix)> {
+        let mut evidence = evidence.thinned();
         let spreads = self.standardise(&mut evidence.scores);
-        let mut start = vec![-(self.members as f64).ln(); self.members];
-        start.resize(self.members + self.classes, 0.0);
-        start.extend(self.start.iter().map(|&weight| f64::from(weight)));
-        let row_weights = self.class_weights(&evidence.labels);
-        let fitted = minimise(start.clone(), |at, gradient| {
-            let mut loss = self.log_loss(&evidence, &row_weights, at, gradient);
-            for ((gradient, at), start) in gradient.iter_mut().zip(at).zip(&start) {
-                *gradient += PRIOR_STRENGTH * (at - start);
-                loss += 0.5 * PRIOR_STRENGTH * (at - start).powi(2);
-            }
-            loss
-        });
-        let fitted: Vec<f32> = fitted.into_iter().map(|value| value as f32).collect();
-        let factors = || {
-            fitted
-                .iter()
-                .zip(&spreads)
-                .map(|(log, spread)| log.exp() / spread)
+        let weighting = match self.balanced {
+            true => ClassWeights::Balanced,
+            false => ClassWeights::None,
         };
-        let (bias, weights) = fitted[self.members..].split_at(self.classes);
+        let sizes = class_sizes(&evidence.labels, self.classes);
+        let of_class = weighting.of_sizes(&sizes).unwrap_or_default();
+        let row_weights = evidence.labels.iter().map(|&l| of_class[l as usize] as f32);
+        let start = Coefficients {
+            factors: vec![1.0 / self.members as f32; self.members],
+            bias: vec![0.0; self.classes],
+            weights: self.start.clone(),
+        };
+        let evidence = mashair_classical::Evidence {
+            labels: &evidence.labels,
+            row_weights: &Vec::from_iter(row_weights),
+            scores: &evidence.scores,
+            signals: &evidence.signals,
+        };
+        let pull = Pull {
+            factors: 1.0,
+            bias: 1.0,
+            weights: 1.0,
+        };
+        let fitted = start.refit(evidence, pull)?;
+        let factors = || fitted.factors.iter().zip(&spreads).map(|(f, s)| f / s);
+        let scale: f32 = factors().sum();
+        let shares = factors().map(|factor| factor / scale).collect();
         let mix = Mix {
-            scale: factors().sum(),
-            bias: bias.to_vec(),
-            weights: weights.to_vec(),
+            scale,
+            bias: fitted.bias,
+            weights: fitted.weights,
         };
-        (factors().map(|factor| factor / mix.scale).collect(), mix)
+        Ok((shares, mix))
     }
 
     /// Centres each row of scores and scales each member's to unit spread, which it returns.
@@ -110,134 +126,6 @@ impl Mixer {
         }
         spreads
     }
-
-    fn class_weights(&self, labels: &[u32]) -> Vec<f32> {
-        let mut sizes = vec![0.0; self.classes];
-        labels
-            .iter()
-            .for_each(|&label| sizes[label as usize] += 1.0);
-        let even = labels.len() as f32 / self.classes as f32;
-        let weight = |size: f32| {
-            if self.balanced {
-                even / size.max(1.0)
-            } else {
-                1.0
-            }
-        };
-        sizes.into_iter().map(weight).collect()
-    }
-
-    /// The loss at `parameters` (log factors, biases, signal weights), and its gradient.
-    fn log_loss(
-        &self,
-        evidence: &Evidence,
-        class_weights: &[f32],
-        parameters: &[f64],
-        gradient: &mut [f64],
-    ) -> f64 {
-        let Self {
-            classes, members, ..
-        } = *self;
-        let width = self.start.len() / classes;
-        let parameters: Vec<f32> = parameters.iter().map(|&value| value as f32).collect();
-        let factors: Vec<f32> = parameters[..members].iter().map(|log| log.exp()).collect();
-        let (bias, weights) = parameters[members..].split_at(classes);
-        gradient.fill(0.0);
-        let (of_factors, rest) = gradient.split_at_mut(members);
-        let (of_bias, of_weights) = rest.split_at_mut(classes);
-        let (mut loss, mut logits) = (0.0, vec![0.0; classes]);
-        for row in (0..evidence.len()).step_by(evidence.len() / MOST_ROWS + 1) {
-            let scores = &evidence.scores[row * members * classes..][..members * classes];
-            let signals = &evidence.signals[row * width..][..width];
-            let label = evidence.labels[row] as usize;
-            for (class, logit) in logits.iter_mut().enumerate() {
-                let own = (0..members).map(|m| factors[m] * scores[m * classes + class]);
-                let outside = (0..width).map(|s| signals[s] * weights[s * classes + class]);
-                *logit = bias[class] + own.sum::<f32>() + outside.sum::<f32>();
-            }
-            let top = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-            let behind = top - logits[label];
-            // `max` turns the NaN of a class out of the running into a probability of zero.
-            logits
-                .iter_mut()
-                .for_each(|logit| *logit = (*logit - top).exp().max(0.0));
-            let total: f32 = logits.iter().sum();
-            loss += f64::from(class_weights[label] * (behind + total.ln()));
-            for class in (0..classes).filter(|&class| !scores[class].is_nan()) {
-                let error =
-                    class_weights[label] * (logits[class] / total - f32::from(class == label));
-                of_bias[class] += f64::from(error);
-                for (m, sum) in of_factors.iter_mut().enumerate() {
-                    *sum += f64::from(error * factors[m] * scores[m * classes + class]);
-                }
-                for (s, signal) in signals.iter().enumerate() {
-                    of_weights[s * classes + class] += f64::from(error * signal);
-                }
-            }
-        }
-        loss
-    }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn plus(a: &[f64], factor: f64, b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a + factor * b).collect()
-}
-
-/// L-BFGS with backtracking. `objective` writes the gradient and returns the value.
-fn minimise(mut at: Vec<f64>, objective: impl Fn(&[f64], &mut [f64]) -> f64) -> Vec<f64> {
-    let mut gradient = vec![0.0; at.len()];
-    let mut value = objective(&at, &mut gradient);
-    // Recent steps, each with the change of gradient that it brought.
-    let mut memory: VecDeque<(Vec<f64>, Vec<f64>)> = VecDeque::new();
-    for _ in 0..MOST_STEPS {
-        let (mut uphill, mut shares) = (gradient.clone(), Vec::new());
-        for (step, change) in memory.iter().rev() {
-            let share = dot(step, &uphill) / dot(step, change);
-            uphill = plus(&uphill, -share, change);
-            shares.push(share);
-        }
-        let scale = match memory.back() {
-            Some((step, change)) => dot(step, change) / dot(change, change),
-            None => 1.0 / dot(&gradient, &gradient).sqrt().max(1.0),
-        };
-        uphill.iter_mut().for_each(|part| *part *= scale);
-        for ((step, change), share) in memory.iter().zip(shares.into_iter().rev()) {
-            uphill = plus(
-                &uphill,
-                share - dot(change, &uphill) / dot(step, change),
-                step,
-            );
-        }
-        let promise = dot(&gradient, &uphill);
-        if promise < 1e-5 * value.max(1.0) {
-            break;
-        }
-        let mut next_gradient = gradient.clone();
-        let accepted = (0..20)
-            .map(|halvings| 0.5f64.powi(halvings))
-            .find_map(|length| {
-                let next = plus(&at, -length, &uphill);
-                let next_value = objective(&next, &mut next_gradient);
-                (next_value <= value - 1e-4 * length * promise).then_some((next, next_value))
-            });
-        let Some((next, next_value)) = accepted else {
-            break;
-        };
-        let (step, change) = (
-            plus(&next, -1.0, &at),
-            plus(&next_gradient, -1.0, &gradient),
-        );
-        if dot(&step, &change) > 0.0 {
-            memory.drain(..memory.len().saturating_sub(REMEMBERED_STEPS - 1));
-            memory.push_back((step, change));
-        }
-        (at, value, gradient) = (next, next_value, next_gradient);
-    }
-    at
 }
 
 #[cfg(test)]
@@ -264,7 +152,7 @@ mod tests {
             balanced: false,
             start: vec![0.0; 3],
         };
-        let (shares, mix) = mixer.fit(evidence);
+        let (shares, mix) = mixer.fit(evidence).unwrap();
         let found = [
             shares[0] * mix.scale,
             shares[1] * mix.scale,

@@ -16,10 +16,9 @@ fn words_and_chars() -> Features {
 }
 
 fn complement_bayes() -> Learner {
-    Learner::Bayes(BayesSettings {
-        variant: BayesVariant::Complement,
-        alpha: 0.3,
-    })
+    let mut settings = BayesSettings::default();
+    (settings.variant, settings.alpha) = (BayesVariant::Complement, 0.3);
+    Learner::Bayes(settings)
 }
 
 impl Default for Recipe {
@@ -109,10 +108,8 @@ impl Recipe {
                 (words_and_chars(), Learner::Svm(settings))
             }
             "logistic" => {
-                let settings = LogisticSettings {
-                    c: 10.0,
-                    ..LogisticSettings::default()
-                };
+                let mut settings = LogisticSettings::default();
+                settings.c = 10.0;
                 (words_and_chars(), Learner::Logistic(settings))
             }
             "nb" => (words_and_chars(), complement_bayes()),

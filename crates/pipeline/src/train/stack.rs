@@ -51,7 +51,7 @@ pub(super) fn add(
     for (row, scores) in &scored {
         evidence.push(labels[*row], scores, &[lexicon.of(*row)]);
     }
-    let (_, mix) = mixer.fit(evidence);
+    let (_, mix) = mixer.fit(evidence)?;
 
     let mut other = match recipe.partner()? {
         Some(partner) => Some(fit_partner(&partner, shared, rows, held_out, progress)?),
@@ -75,12 +75,13 @@ pub(super) fn add(
             start: mixer.start.iter().copied().chain(trust).collect(),
             ..mixer
         };
-        Prior {
+        Ok::<_, Error>(Prior {
             model: model.clone(),
             is_builtin: settings.builtin,
-            mix: mixer.fit(evidence).1,
-        }
+            mix: mixer.fit(evidence)?.1,
+        })
     });
+    let prior = prior.transpose()?;
 
     let mut errors = vec![vec![0; classes.len()]; classes.len()];
     for (row, scores) in &mut scored {

@@ -1,7 +1,7 @@
 //! One recipe in detail: its labels, its training, its errors and its terms.
 
 use mashair_eval::{Confusion, Metrics};
-use mashair_pipeline::{Classifier, Evaluation, TermWeight, Epoch};
+use mashair_pipeline::{Classifier, Epoch, Evaluation, TermWeight};
 
 use super::MOST_PANELS;
 use crate::chart::{Key, Plot, Scale, Unit, colour, strip};
@@ -16,9 +16,12 @@ const VALIDATION: &str = "series-1";
 
 pub(super) fn details(result: &Evaluation) -> Section {
     let mut section = Section::new(&result.recipe);
-    section
-        .blocks
-        .extend(result.notes.iter().map(|note| Block::Caution(note.to_string())));
+    section.blocks.extend(
+        result
+            .notes
+            .iter()
+            .map(|note| Block::Caution(note.to_string())),
+    );
     let labels = [
         per_label(&result.metrics),
         confusion(&result.metrics.confusion),

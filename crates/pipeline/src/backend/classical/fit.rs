@@ -55,7 +55,7 @@ pub(super) fn with_folds(
     };
     let (mut members, mut held_out) = rows.beside_folds(progress, fit_all, score)?;
     let scorer = if learners.len() > 1 {
-        let shares = weigh_members(learners.len(), rows, &held_out);
+        let shares = weigh_members(learners.len(), rows, &held_out)?;
         for (_, scores) in &mut held_out {
             let by_row = scores.chunks(shares.len() * classes);
             *scores = by_row
@@ -70,7 +70,7 @@ pub(super) fn with_folds(
 }
 
 /// Each member's share, given what the lexicon will add.
-fn weigh_members(members: usize, rows: &TrainingRows, held_out: &HeldOut) -> Vec<f32> {
+fn weigh_members(members: usize, rows: &TrainingRows, held_out: &HeldOut) -> Result<Vec<f32>> {
     let lexicon = rows.analyses.stack_signals(rows.recipe);
     let mut evidence = Evidence::default();
     for (row, scores) in rows.scored(held_out) {
@@ -78,7 +78,7 @@ fn weigh_members(members: usize, rows: &TrainingRows, held_out: &HeldOut) -> Vec
     }
     let balanced = rows.recipe.stack.as_ref().is_some_and(|s| s.balanced);
     let mixer = Mixer::new(rows.classes().len(), members, lexicon.width(), balanced);
-    mixer.fit(evidence).0
+    Ok(mixer.fit(evidence)?.0)
 }
 
 impl Featurized {
@@ -203,10 +203,8 @@ impl Featurized {
             (matrix, labels) = (Cow::Owned(resampled.features), Cow::Owned(resampled.labels));
         }
 
-        let data = Dataset {
-            rows: places,
-            ..Dataset::new(matrix.view(), &labels, classes.len())
-        };
+        let data = Dataset::new(matrix.view(), &labels, classes.len());
+        let data = places.map_or(data, |places| data.with_rows(places));
         let progress = step(progress, resampling_share..1.0);
         let tasks = Tasks::new(&progress, learners.len());
         let fits = learners.par_iter().enumerate();

@@ -112,30 +112,16 @@ impl Method for NetworkConfig {
         let sequences = sequencer.encode_rows(&analysis.documents, &rows.numbers);
         let given: Vec<u32> = (sequencer.ngrams.width() as u32..sequencer.rows() as u32).collect();
         let (groups, labels) = (rows.groups(), rows.labels());
-        let set = TrainingSet {
-            groups: Some(&groups),
-            pretrained: vectors.as_ref().map(|vectors| Pretrained {
-                rows: &given,
-                vectors: vectors.table.values(),
-                frozen: recipe
-                    .features
-                    .vectors
-                    .as_ref()
-                    .is_some_and(|file| file.frozen),
-            }),
-            ..TrainingSet::new(&sequences, &labels, rows.classes().len(), sequencer.rows())
-        };
-        let trained = config.fit(&set, recipe.seed, progress)?;
-        let history = trained.history.iter().map(|epoch| mashair_core::Epoch {
-            epoch: epoch.epoch,
-            train_loss: epoch.train_loss,
-            train_accuracy: epoch.train_accuracy,
-            validation_loss: epoch.validation_loss,
-            validation_accuracy: epoch.validation_accuracy,
-            best: epoch.best,
+        let mut set = TrainingSet::new(&sequences, &labels, rows.classes().len(), sequencer.rows());
+        set.groups = Some(&groups);
+        set.pretrained = vectors.as_ref().map(|vectors| Pretrained {
+            rows: &given,
+            vectors: vectors.table.values(),
+            frozen: (recipe.features.vectors.as_ref()).is_some_and(|file| file.frozen),
         });
+        let trained = config.fit(&set, recipe.seed, progress)?;
         Ok(Fitted {
-            history: history.collect(),
+            history: trained.history,
             ..Fitted::new(Neural {
                 reader: analysis.reader(recipe).clone(),
                 network: trained.network,

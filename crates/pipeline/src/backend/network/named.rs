@@ -16,20 +16,13 @@ pub(crate) fn named(name: &str) -> Result<Recipe> {
         "cnn-chars" => {
             // A word counts about as much as one of its n-grams.
             blocks[0].scale = 0.3;
-            blocks.push(Ngrams {
-                normalize: true,
-                ..Ngrams::chars(3, 5).weighted(Weighting::Presence)
-            });
-            let small = Cnn {
-                kernel_sizes: vec![1, 2, 3],
-                filters: 64,
-                ..Cnn::default()
-            };
-            NetworkConfig {
-                embedding_size: 64,
-                embedding_dropout: 0.5,
-                ..NetworkConfig::new(Architecture::Cnn(small))
-            }
+            blocks.push(Ngrams::chars(3, 5).weighted(Weighting::Presence));
+            blocks[1].normalize = true;
+            let mut small = Cnn::default();
+            (small.kernel_sizes, small.filters) = (vec![1, 2, 3], 64);
+            let mut config = NetworkConfig::new(Architecture::Cnn(small));
+            (config.embedding_size, config.embedding_dropout) = (64, 0.5);
+            config
         }
         _ => return Err(Error::UnknownRecipe(name.to_owned())),
     };

@@ -17,7 +17,7 @@ pub(super) struct Sequencer {
 /// The words that have a pretrained row. Their vectors are in the network.
 #[derive(Debug)]
 pub(super) struct PretrainedWords {
-    pub words: mashair_features::Lexis,
+    pub words: mashair_core::Interner,
     pub aravec: bool,
 }
 
