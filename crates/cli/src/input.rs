@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::Args;
-use mashair::corpus::{Format, LabelMap, Quotes};
+use mashair::corpus::{Format, Quotes};
 use mashair::{Corpus, ReadOptions};
 
 use crate::ui;
@@ -49,34 +49,29 @@ pub struct InputArgs {
 
 impl InputArgs {
     pub fn options(&self) -> Result<ReadOptions> {
-        let mut label_map = LabelMap::default();
-        self.map_label
-            .iter()
-            .try_for_each(|rules| label_map.add_rules(rules))?;
-        Ok(ReadOptions {
-            text_column: self.text_column.clone(),
-            label_column: self.label_column.clone(),
-            labels: self.labels.clone(),
-            label_map,
-            known_labels: Vec::new(),
-            encoding: self.encoding.clone(),
-            format: self.input_format,
-            delimiter: self.delimiter,
-            header: (self.header || self.no_header).then_some(self.header),
-            quotes: self.quotes.unwrap_or_default(),
-            sheet: self.sheet.clone(),
-        })
+        let mut options = ReadOptions::default();
+        for rules in &self.map_label {
+            options.label_map.add_rules(rules)?;
+        }
+        options.text_column.clone_from(&self.text_column);
+        options.label_column.clone_from(&self.label_column);
+        options.labels.clone_from(&self.labels);
+        options.encoding.clone_from(&self.encoding);
+        options.format = self.input_format;
+        options.delimiter = self.delimiter;
+        options.header = (self.header || self.no_header).then_some(self.header);
+        options.quotes = self.quotes.unwrap_or_default();
+        options.sheet.clone_from(&self.sheet);
+        Ok(options)
     }
 
     /// Reads labelled rows, and says what was read. `known_labels` are those of the model or the
     /// training file that they go with.
     pub fn corpus(&self, file: &Path, known_labels: &[String]) -> Result<Corpus> {
-        let options = ReadOptions {
-            known_labels: known_labels.to_vec(),
-            ..self.options()?
-        };
+        let mut options = self.options()?;
+        options.known_labels = known_labels.to_vec();
         let corpus = Corpus::read_with(file, &options)?;
-        ui::notes(corpus.notes());
+        ui::read_notes(corpus.notes());
         let counts = corpus.classes().iter().zip(corpus.class_counts());
         let counts: Vec<String> = counts
             .map(|(label, rows)| format!("{rows} {label}"))

@@ -4,10 +4,10 @@ mod commands;
 mod input;
 mod model;
 mod recipes;
+mod remedy;
 mod ui;
 mod workflow;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -38,21 +38,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     cli.command.run(cli.seed)
 }
 
-/// Whether the reader of our output went away, as `head` does.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let of_rows = match (error.downcast_ref(), error.downcast_ref()) {
-        (Some(mashair::Error::Corpus(error)), _)
-        | (_, Some(mashair::workflow::Error::Corpus(error))) => Some(error),
-        _ => error.downcast_ref::<mashair::corpus::Error>(),
-    };
-    let of_stream = error.downcast_ref::<io::Error>().map(io::Error::kind);
-    of_rows.is_some_and(|error| error.is_broken_pipe())
-        || of_stream == Some(io::ErrorKind::BrokenPipe)
-}
-
 fn main() -> ExitCode {
     match run(Cli::parse()) {
-        Err(error) if !is_closed_pipe(&error) => {
+        Err(error) if !ui::is_output_closed(&error) => {
             ui::error(error);
             ExitCode::FAILURE
         }

@@ -6,7 +6,9 @@ use std::ops::ControlFlow;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mashair::Progress;
-use mashair::corpus::printable;
+use mashair::corpus::{Note, printable};
+
+use crate::remedy;
 
 const BAR_STEPS: f64 = 1_000.0;
 
@@ -18,7 +20,26 @@ fn write_lines(out: &mut impl Write, text: impl Display) -> io::Result<()> {
 }
 
 pub fn print(result: impl Display) -> io::Result<()> {
-    write_lines(&mut io::stdout().lock(), result)
+    write_lines(&mut io::stdout().lock(), result).map_err(of_stdout)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("standard output was closed")]
+struct OutputClosed;
+
+/// Tells a broken pipe on standard output from any other, such as a server's.
+pub fn of_stdout(error: io::Error) -> io::Error {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => io::Error::other(OutputClosed),
+        _ => error,
+    }
+}
+
+/// Whether the reader of our output went away, as `head` does.
+pub fn is_output_closed(error: &anyhow::Error) -> bool {
+    let cause = error.downcast_ref().and_then(io::Error::get_ref);
+    cause.is_some_and(|cause| cause.is::<OutputClosed>())
+        || remedy::rows_error(error).is_some_and(|error| error.is_broken_pipe())
 }
 
 pub fn print_json(result: &impl serde::Serialize) -> io::Result<()> {
@@ -35,8 +56,31 @@ pub fn notes(notes: impl IntoIterator<Item: Display>) {
     notes.into_iter().for_each(note);
 }
 
+/// Prints the notes of reading, each with the option that overrules it.
+pub fn read_notes<'a>(notes: impl IntoIterator<Item = &'a Note>) {
+    for read in notes {
+        match remedy::for_note(read) {
+            Some(remedy) => note(format_args!("{read}; {remedy}")),
+            None => note(read),
+        }
+    }
+}
+
+/// Says how many cells of a file were kept from becoming formulas.
+#[allow(dead_code)]
+pub fn guarded(cells: usize) {
+    if cells > 0 {
+        let plural = if cells == 1 { "" } else { "s" };
+        note(format_args!(
+            "guarded {cells} cell{plural} with an apostrophe, so that a spreadsheet runs no formula"
+        ));
+    }
+}
+
 pub fn error(error: anyhow::Error) {
-    let _ = write_lines(&mut io::stderr().lock(), format_args!("error: {error}"));
+    let remedy = remedy::rows_error(&error).and_then(remedy::for_error);
+    let lines = format!("error: {error}\n{}", remedy.unwrap_or_default());
+    let _ = write_lines(&mut io::stderr().lock(), lines);
 }
 
 /// A bar that shows only on a terminal, and clears itself when dropped.

@@ -45,7 +45,7 @@ pub fn read_table(file: &Path, options: &ReadOptions) -> Result<(Table, ReadOpti
     let reader = RowReader::open(file, options)?;
     let options = reader.options().clone();
     let table = reader.into_table()?;
-    ui::notes(table.notes());
+    ui::read_notes(table.notes());
     Ok((keep_labels(table, &options)?, options))
 }
 
@@ -56,17 +56,14 @@ pub fn keep_labels(table: Table, options: &ReadOptions) -> Result<Table> {
     }
     let noted = table.notes().len();
     let table = Corpus::from_table(table, options)?.table().clone();
-    ui::notes(table.notes().iter().skip(noted));
+    ui::read_notes(table.notes().iter().skip(noted));
     Ok(table)
 }
 
 /// The entries given on the command line, then the lines of `file`.
 pub fn entries(given: &[String], file: Option<&PathBuf>) -> Result<Vec<String>> {
-    let options = ReadOptions {
-        format: Some(Format::Lines),
-        header: Some(false),
-        ..ReadOptions::default()
-    };
+    let mut options = ReadOptions::default();
+    (options.format, options.header) = (Some(Format::Lines), Some(false));
     let lines = file.map(|file| Table::read(file, &options)).transpose()?;
     let lines = lines.iter().flat_map(|lines| lines.cells(0));
     let all = given

@@ -34,7 +34,7 @@ pub fn data_folder() -> PathBuf {
 #[serde(deny_unknown_fields)]
 pub struct Catalogue {
     #[serde(rename = "dataset")]
-    datasets: Vec<Dataset>,
+    datasets: Vec<CatalogueEntry>,
 }
 
 impl Catalogue {
@@ -48,13 +48,13 @@ impl Catalogue {
     }
 
     /// Every data set.
-    pub fn datasets(&self) -> &[Dataset] {
+    pub fn datasets(&self) -> &[CatalogueEntry] {
         &self.datasets
     }
 
     /// The data set with this name or alias, in any case.
-    pub fn get(&self, name: &str) -> Option<&Dataset> {
-        let is_called = |dataset: &&Dataset| {
+    pub fn get(&self, name: &str) -> Option<&CatalogueEntry> {
+        let is_called = |dataset: &&CatalogueEntry| {
             dataset
                 .aliases
                 .iter()
@@ -65,7 +65,7 @@ impl Catalogue {
     }
 
     /// As [`get`](Self::get), with an error that lists the names.
-    pub fn find(&self, name: &str) -> Result<&Dataset> {
+    pub fn find(&self, name: &str) -> Result<&CatalogueEntry> {
         self.get(name).ok_or_else(|| {
             let names: Vec<_> = self
                 .datasets
@@ -84,7 +84,7 @@ impl Catalogue {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Supply {
-    /// [`Dataset::install`] fetches it from its repository.
+    /// [`CatalogueEntry::install`] fetches it from its repository.
     #[default]
     Download,
     /// The user puts a copy in the data folder.
@@ -97,7 +97,7 @@ pub enum Supply {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Dataset {
+pub struct CatalogueEntry {
     /// The name to read it by.
     pub name: String,
     /// Other names for it.
@@ -204,7 +204,7 @@ impl Layout {
     }
 }
 
-impl Dataset {
+impl CatalogueEntry {
     /// Where its files belong under `folder`.
     pub fn paths(&self, folder: &Path) -> Vec<PathBuf> {
         self.files

@@ -137,7 +137,7 @@ impl Corpus {
         &self.classes
     }
 
-    /// The classes, then the label cells as the file has them: the
+    /// The classes, then the labels as the file has them: the
     /// [`known_labels`](ReadOptions::known_labels) for reading a test file.
     pub fn spellings(&self) -> Vec<String> {
         let cells = self
@@ -146,11 +146,24 @@ impl Corpus {
             .into_iter()
             .flat_map(|column| self.table.cells(column));
         let cells: std::collections::BTreeSet<&str> = cells.collect();
+        let spelled = |cell| crate::normalize_label(cell).unwrap_or_else(|| cell.to_owned());
         self.classes
             .iter()
             .cloned()
-            .chain(cells.into_iter().map(str::to_owned))
+            .chain(cells.into_iter().map(spelled))
             .collect()
+    }
+
+    /// Fails with [`Error::NotPolarities`] if any label is not a polarity.
+    ///
+    /// ```
+    /// # use mashair_corpus::Corpus;
+    /// assert!(Corpus::from_pairs([("رائع", "1"), ("سيئ", "-1")]).require_polarities().is_ok());
+    /// assert!(Corpus::from_pairs([("رائع", "1"), ("سيئ", "0")]).require_polarities().is_err());
+    /// ```
+    pub fn require_polarities(&self) -> Result<()> {
+        let ids = self.labels.iter().copied().map(Some);
+        label::require_polarities(&self.classes, ids, &self.table)
     }
 
     /// How many rows each class has.

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::{fmt, io};
 
 use crate::terminal::{list, printable, quote};
-use crate::{Role, limits};
+use crate::{Lines, Role, limits};
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A file or stream, and a line of it when one is known.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Place {
     /// The path, or a name such as "standard input".
     pub name: String,
@@ -80,6 +80,27 @@ impl fmt::Display for Place {
     }
 }
 
+/// A label that is not a polarity, where only polarities will do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OtherLabel {
+    /// The label.
+    pub label: String,
+    /// The rows that have it.
+    pub lines: Lines,
+    /// The texts of the first fifty.
+    pub texts: Vec<String>,
+}
+
+fn describe(labels: &[OtherLabel]) -> String {
+    let describe = |other: &OtherLabel| {
+        let text = other.texts.first();
+        let text = text.map_or(String::new(), |text| format!(", such as {}", quote(text)));
+        format!("\n  {} in {}{text}", quote(&other.label), other.lines)
+    };
+    labels.iter().take(20).map(describe).collect()
+}
+
 /// Why a file could not be read or written. Messages are safe to print to a terminal.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -89,18 +110,30 @@ pub enum Error {
     #[error("{place}: {}", printable(&cause.to_string()))]
     Io { place: Place, cause: io::Error },
 
+    /// The reader of standard output, or of the stream given to a writer, went away.
+    #[error("the output was closed")]
+    OutputClosed,
+
     /// The source is neither a path nor a catalogue name.
-    #[error(
-        "{place}: no such file, folder or data set (`mashair datasets list` shows the data sets)"
-    )]
+    #[error("{place}: no such file, folder or data set")]
     NotFound { place: Place },
 
     /// The bytes are not UTF-8.
     #[error(
-        "{place}: this is not UTF-8 text. Either the line is damaged, or the file has another \
-         encoding: for Arabic saved on Windows, give `--encoding windows-1256`"
+        "{place}: this is not UTF-8 text: the line is damaged, or the file has another encoding"
     )]
     NotUtf8 { place: Place },
+
+    /// Some files of a folder are UTF-8 and some are not, so no one encoding reads them all.
+    #[error(
+        "{place}: these files are not UTF-8, and the others are: {}. Save them again as UTF-8",
+        list(files)
+    )]
+    MixedEncodings { place: Place, files: Vec<String> },
+
+    /// The bytes are mostly control characters.
+    #[error("{place}: this is not text, or it is UTF-16 with no byte-order mark")]
+    NotText { place: Place },
 
     /// The file does not follow its format.
     #[error("{place}: {}", printable(reason))]
@@ -133,7 +166,7 @@ pub enum Error {
     /// Two quotes enclose either one text of several lines or several rows.
     #[error(
         "{place}: a quote opens here and closes on line {last_line}, but these lines look like \
-         separate rows. Give `--quotes literal` if they are, or `--quotes strict` if they are one text"
+         separate rows"
     )]
     AmbiguousQuote { place: Place, last_line: u64 },
 
@@ -159,7 +192,7 @@ pub enum Error {
 
     /// No column looks like the text, or like the label.
     #[error(
-        "{place}: no column is evidently the {role}. Give `--{role}-column` with one of {}",
+        "{place}: no column is evidently the {role}. The columns are {}",
         list(columns)
     )]
     NoColumn {
@@ -169,10 +202,7 @@ pub enum Error {
     },
 
     /// Several columns look like the text, or like the label.
-    #[error(
-        "{place}: the {role} could be in any of {}. Choose with `--{role}-column`",
-        list(candidates)
-    )]
+    #[error("{place}: the {role} could be in any of {}", list(candidates))]
     AmbiguousColumn {
         place: Place,
         role: Role,
@@ -191,6 +221,16 @@ pub enum Error {
         labels: Vec<String>,
     },
 
+    /// The work needs polarities, and these labels need a [`LabelMap`](crate::LabelMap) to be so.
+    #[error(
+        "{place}: these labels are not positive, negative or neutral:{}",
+        describe(labels)
+    )]
+    NotPolarities {
+        place: Place,
+        labels: Vec<OtherLabel>,
+    },
+
     /// An option or argument makes no sense.
     #[error("{}", printable(.0))]
     InvalidOption(String),
@@ -206,10 +246,7 @@ pub enum Error {
     WouldOverwrite { place: Place },
 
     /// A catalogue data set has not been fetched.
-    #[error(
-        "{place}: the data set {name} is not installed. Run `mashair datasets fetch {name}`, or \
-         set MASHAIR_DATA to the folder that has it"
-    )]
+    #[error("{place}: the data set {name} is not installed")]
     NotInstalled { place: Place, name: String },
 
     /// A catalogue data set cannot be fetched, and the user's copy is missing.
@@ -228,6 +265,6 @@ pub enum Error {
 impl Error {
     /// Whether the reader of the output went away, as `head` does. A command should then end quietly.
     pub fn is_broken_pipe(&self) -> bool {
-        matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
+        matches!(self, Self::OutputClosed)
     }
 }

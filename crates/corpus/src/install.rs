@@ -7,12 +7,12 @@ use std::path::{Component, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::{DataFile, Dataset, Error, Place, Result, write_atomically};
+use crate::{CatalogueEntry, DataFile, Error, Place, Result, write_atomically};
 
 /// Far above the largest file in the catalogue, and it stops a server that never ends.
 const DOWNLOAD_BYTES: u64 = 256 << 20;
 
-impl Dataset {
+impl CatalogueEntry {
     /// The base address of the files in GitHub's repositories.
     pub const GITHUB: &str = "https://raw.githubusercontent.com";
 

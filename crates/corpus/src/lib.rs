@@ -37,7 +37,6 @@ mod label;
 pub mod limits;
 mod note;
 mod options;
-mod partly_labelled;
 mod read;
 mod row;
 mod sample;
@@ -46,18 +45,22 @@ mod table;
 mod terminal;
 mod write;
 
-pub use catalogue::{Catalogue, DataFile, Dataset, Layout, RowFilter, Supply, data_folder};
+pub use catalogue::{Catalogue, CatalogueEntry, DataFile, Layout, RowFilter, Supply, data_folder};
 pub use copies::{Duplicates, fingerprint};
 pub use corpus::Corpus;
-pub use error::{Error, Place, Result};
+pub use error::{Error, OtherLabel, Place, Result};
 pub use label::{LabelMap, Labels, normalize_label};
 pub use note::{Lines, Note};
 pub use options::{Format, Quotes, ReadOptions};
 pub use read::{Role, RowReader, TextLines};
 pub use row::Row;
 pub use table::Table;
-pub use terminal::printable;
-pub use write::{RowWriter, Value, check_destination, write_atomically};
+pub use write::{RowWriter, Value};
+#[doc(hidden)]
+pub use {
+    terminal::printable,
+    write::{check_destination, write_atomically},
+};
 
 /// What the other crates of mashair share with this one. It may change in any release.
 #[doc(hidden)]

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
-use crate::terminal::{list, quote};
-use crate::{Place, Role};
+use serde::Serialize;
+
+use crate::terminal::{list, printable, quote};
+use crate::{LabelMap, Place, Role};
 
 /// A number of rows, with the lines of the first few.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Lines {
     /// How many rows there are in all.
     pub count: usize,
@@ -55,7 +57,8 @@ impl fmt::Display for Lines {
 }
 
 /// Something that reading decided or left out. It displays as one line, safe for a terminal.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", content = "details", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Note {
     /// The column that was taken for a role, when none was named.
@@ -92,8 +95,12 @@ pub enum Note {
     EmptyTexts(Lines),
     /// How many rows were left out because their labels were not among those to keep.
     FilteredOut(usize),
-    /// The labels 0 and 1 were read as negative and positive.
-    ZeroOneLabels,
+    /// The rules of a mapping that renamed or removed some label.
+    Mapped(LabelMap),
+    /// A chat's notices, which no one sent, left out.
+    Notices(Lines),
+    /// JSON fields that came after a live stream's columns were fixed.
+    LateFields(Vec<String>),
     /// Labels beside the polarities that are not polarities, and may be misspellings.
     OtherLabels(Vec<String>),
     /// A caution from the catalogue.
@@ -102,29 +109,29 @@ pub enum Note {
     InFile(Place, Box<Note>),
 }
 
+impl Note {
+    /// Whether a figure computed from the rows depends on this: labels were renamed, or rows that
+    /// could have counted were left out. Such a note belongs beside the figure.
+    pub fn changes_figures(&self) -> bool {
+        match self {
+            Self::InFile(_, note) => note.changes_figures(),
+            Self::Mapped(_) | Self::TotalRow(_) | Self::Unlabelled(_) | Self::FilteredOut(_) => {
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Column(role, name) => write!(f, "took the {role} from column {}", quote(name)),
             Self::Sheet(name, others) => {
-                write!(
-                    f,
-                    "read sheet {}; `--sheet` chooses among {}",
-                    quote(name),
-                    list(others)
-                )
+                write!(f, "read sheet {}, not {}", quote(name), list(others))
             }
-            Self::JsonWrapper(field) => {
-                write!(
-                    f,
-                    "read the rows in {}, and no field beside it",
-                    quote(field)
-                )
-            }
-            Self::Header(line) => write!(
-                f,
-                "took line {line} for the header; if it is data, give `--no-header`"
-            ),
+            Self::JsonWrapper(field) => write!(f, "read only the rows in {}", quote(field)),
+            Self::Header(line) => write!(f, "took line {line} for the header"),
             Self::DroppedColumn(name) => write!(f, "left out the nameless {}", quote(name)),
             Self::TotalRow(line) => write!(f, "left out the row of totals on line {line}"),
             Self::TitleRows(lines) => write!(f, "left out {lines} above the table"),
@@ -132,11 +139,9 @@ impl fmt::Display for Note {
             Self::BlankLines(lines) => write!(f, "left out {lines} with nothing on them"),
             Self::ShortRows(lines) => write!(f, "read the missing cells of {lines} as empty"),
             Self::StrayQuotes(lines) => write!(f, "kept a stray quote as text in {lines}"),
-            Self::DoubtfulQuotes(lines) => write!(
-                f,
-                "in {lines} a quoted text has lines that look like rows; if they are, give \
-                 `--quotes literal`"
-            ),
+            Self::DoubtfulQuotes(lines) => {
+                write!(f, "in {lines} a quoted text has lines that look like rows")
+            }
             Self::SkippedFiles(names) => write!(f, "did not read {}", list(names)),
             Self::NoArabic(name) => write!(
                 f,
@@ -147,12 +152,10 @@ impl fmt::Display for Note {
             Self::Unlabelled(lines) => write!(f, "left out {lines} with no label"),
             Self::EmptyTexts(lines) => write!(f, "the text is empty in {lines}"),
             Self::FilteredOut(rows) => write!(f, "rows left out for having other labels: {rows}"),
-            Self::ZeroOneLabels => f.write_str("read the labels 0 and 1 as negative and positive"),
-            Self::OtherLabels(labels) => write!(
-                f,
-                "kept {} beside the polarities; `--map-label OLD=NEW` renames a label",
-                list(labels)
-            ),
+            Self::Mapped(map) => write!(f, "mapped the labels: {}", printable(&map.to_string())),
+            Self::Notices(lines) => write!(f, "left out {lines} that the app wrote"),
+            Self::LateFields(names) => write!(f, "only JSON keeps the late {}", list(names)),
+            Self::OtherLabels(labels) => write!(f, "kept {} beside the polarities", list(labels)),
             Self::Dataset(caution) => f.write_str(caution),
             Self::InFile(place, note) => write!(f, "{place}: {note}"),
         }

@@ -8,8 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, LabelMap, Result};
 
 /// How to read a source. The default finds everything from the file.
+///
+/// ```
+/// let mut options = mashair_corpus::ReadOptions::default();
+/// options.text_column = Some("review".into());
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ReadOptions {
     /// The text column: a name in any case, a dotted JSON path, or a number counted from 1.
     pub text_column: Option<String>,

@@ -98,6 +98,13 @@ impl Row {
         self.line
     }
 
+    pub(crate) fn on_line(line: u64, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        Self {
+            line,
+            ..Self::from_iter(cells)
+        }
+    }
+
     pub(crate) fn start(&mut self, line: u64) {
         self.cells.resize(0);
         self.json.clear();

@@ -1,21 +1,12 @@
 //! When two short names (labels, columns, sheets) are the same name.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
-use unicode_normalization::UnicodeNormalization;
-
-const TATWEEL: char = '\u{0640}';
-const ALEF_MAKSURA: char = '\u{0649}';
-const FARSI_YEH: char = '\u{06cc}';
-const YEH: char = '\u{064a}';
-const TEH_MARBUTA: char = '\u{0629}';
-const HEH: char = '\u{0647}';
-const MINUS: char = '\u{2212}';
-const EN_DASH: char = '\u{2013}';
-const ARABIC_DECIMAL_POINT: char = '\u{066b}';
+use arabic_text::{Normalizer, NormalizerConfig, Stretch};
 
 /// Zero-width and direction marks, which come along when text is pasted.
-fn is_invisible(c: char) -> bool {
+pub(crate) fn is_invisible(c: char) -> bool {
     matches!(c, '\0' | '\u{061c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
         | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
@@ -27,25 +18,13 @@ pub fn trim(text: &str) -> &str {
 
 /// `name` without differences of case, width, spacing, digits, hamza and vowel marks.
 pub fn fold(name: &str) -> String {
-    let mut folded = String::with_capacity(name.len());
-    for c in trim(name).nfkd().flat_map(char::to_lowercase) {
-        match c {
-            TATWEEL | '\u{064b}'..='\u{065f}' => {}
-            ALEF_MAKSURA | FARSI_YEH => folded.push(YEH),
-            TEH_MARBUTA => folded.push(HEH),
-            MINUS | EN_DASH => folded.push('-'),
-            ARABIC_DECIMAL_POINT => folded.push('.'),
-            // Both sets of Arabic-Indic digits start at a multiple of 16.
-            '\u{0660}'..='\u{0669}' | '\u{06f0}'..='\u{06f9}' => {
-                folded.extend(char::from_digit(u32::from(c) % 16, 10));
-            }
-            _ if is_invisible(c) => {}
-            _ if c.is_whitespace() && folded.ends_with(' ') => {}
-            _ if c.is_whitespace() => folded.push(' '),
-            _ => folded.push(c),
-        }
-    }
-    folded
+    static NORMALIZER: LazyLock<Normalizer> = LazyLock::new(|| {
+        let mut config = NormalizerConfig::default();
+        config.stretch = Stretch::Keep;
+        Normalizer::new(&config)
+    });
+    let folded = NORMALIZER.normalize(trim(name)).replace(['−', '–'], "-");
+    Vec::from_iter(folded.split_whitespace()).join(" ")
 }
 
 /// The letters and digits of `name`, folded: `Full Text` and `full_text` are both `fulltext`.

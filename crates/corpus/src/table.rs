@@ -108,6 +108,12 @@ impl Table {
         self.schema.role(Role::Label)
     }
 
+    /// The column of labels that a model last added to these rows, if one did. It is never the
+    /// evident label column.
+    pub fn prediction_column(&self) -> Option<usize> {
+        crate::read::prediction_columns(self.columns()).last()
+    }
+
     pub(crate) fn note_on(&self, role: Role) -> Option<Note> {
         self.schema.note_on(role)
     }

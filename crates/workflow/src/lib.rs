@@ -8,9 +8,11 @@ mod error;
 pub mod explore;
 mod groups;
 mod labelling;
+mod mapping;
 pub mod satisfaction;
 mod side;
 mod words;
 
 pub use error::{Error, Result};
 pub use labelling::{Labelled, Labelling, label_rows};
+pub use mapping::likely_mapping;

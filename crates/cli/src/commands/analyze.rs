@@ -7,6 +7,7 @@ use mashair::text::Tokens;
 use mashair::{Analyzer, AnalyzerConfig, Preset, Recipe, Stemmer};
 
 use crate::input::InputArgs;
+use crate::ui;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,22 +79,33 @@ impl Args {
         let mut out = BufWriter::with_capacity(128 << 10, io::stdout().lock());
         let mut tokens = Tokens::default();
         while let Some(text) = lines.next_text()? {
-            if self.steps {
-                for step in analyzer.trace(text) {
-                    writeln!(out, "{:<24}{}", step.name, printable(&step.text))?;
-                }
-            } else {
-                analyzer.analyze(text, &mut tokens);
-                for (index, token) in tokens.iter().enumerate() {
-                    out.write_all(if index == 0 { b"" } else { b" " })?;
-                    out.write_all(token.text.as_bytes())?;
-                }
-            }
-            out.write_all(b"\n")?;
+            let mut written = self.write(&analyzer, text, &mut tokens, &mut out);
             if lines.may_wait() {
-                out.flush()?;
+                written = written.and_then(|()| out.flush());
+            }
+            written.map_err(ui::of_stdout)?;
+        }
+        Ok(out.flush().map_err(ui::of_stdout)?)
+    }
+
+    fn write(
+        &self,
+        analyzer: &Analyzer,
+        text: &str,
+        tokens: &mut Tokens,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        if self.steps {
+            for step in analyzer.trace(text) {
+                writeln!(out, "{:<24}{}", step.name, printable(&step.text))?;
+            }
+        } else {
+            analyzer.analyze(text, tokens);
+            for (index, token) in tokens.iter().enumerate() {
+                out.write_all(if index == 0 { b"" } else { b" " })?;
+                out.write_all(token.text.as_bytes())?;
             }
         }
-        Ok(out.flush()?)
+        out.write_all(b"\n")
     }
 }

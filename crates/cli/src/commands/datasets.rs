@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use mashair::corpus::{Catalogue, Dataset, Supply, data_folder};
+use mashair::corpus::{Catalogue, CatalogueEntry, Supply, data_folder};
 use mashair::report::Table;
 use serde_json::json;
 use ureq::Agent;
@@ -13,7 +13,7 @@ use ureq::tls::TlsConfig;
 use crate::ui;
 
 const ANSWER_TIME: Duration = Duration::from_secs(30);
-/// Enough for the largest file on a slow line. `Dataset::install` limits the size.
+/// Enough for the largest file on a slow line. `CatalogueEntry::install` limits the size.
 const FILE_TIME: Duration = Duration::from_secs(15 * 60);
 
 #[derive(clap::Subcommand)]
@@ -36,7 +36,7 @@ pub enum Action {
             env = "MASHAIR_MIRROR",
             hide_env_values = true
         )]
-        #[arg(default_value = Dataset::GITHUB)]
+        #[arg(default_value = CatalogueEntry::GITHUB)]
         from: String,
     },
 }
@@ -74,7 +74,7 @@ fn list(folder: &Path) -> Result<()> {
 }
 
 fn list_json(folder: &Path) -> Result<()> {
-    let entry = |dataset: &Dataset| {
+    let entry = |dataset: &CatalogueEntry| {
         let mut entry = json!(dataset);
         entry["installed"] = dataset.is_installed(folder).into();
         entry

@@ -27,7 +27,7 @@ impl Args {
         let (table, read) = read_table(&self.file, &self.input.options()?)?;
         let labels = table.labels(&read.label_map)?;
         let notes = labels.iter().flat_map(|labels| &labels.notes);
-        ui::notes(notes.filter(|note| !table.notes().contains(note)));
+        ui::read_notes(notes.filter(|note| !table.notes().contains(note)));
         let options = ExploreOptions {
             by: self.by,
             top: self.top,

@@ -64,7 +64,7 @@ impl Args {
         settings.protected.extend(self.model);
         let labelled = label_rows(&model, &mut reader, &settings, ui::row_counter())?;
         if self.text.is_empty() {
-            ui::notes(reader.notes());
+            ui::read_notes(&reader.notes());
             ui::note(labelled);
         }
         Ok(())

@@ -70,25 +70,18 @@ impl Args {
         let model = if self.model.is_some() || self.labelled.is_some() || narrows_model {
             Some(model::open(self.model.as_deref())?.among(&labels)?)
         } else {
-            table = keep_labels(
-                table,
-                &ReadOptions {
-                    labels,
-                    ..read.clone()
-                },
-            )?;
+            let mut read = read.clone();
+            read.labels = labels;
+            table = keep_labels(table, &read)?;
             None
         };
         let measured = match model.as_ref().zip(self.labelled.as_ref()) {
             Some((model, file)) => {
-                let read = ReadOptions {
-                    label_column,
-                    label_map: read.label_map,
-                    encoding: read.encoding,
-                    ..ReadOptions::default()
-                };
-                let sample = Corpus::read_with(file, &read)?;
-                ui::notes(sample.notes());
+                let mut own = ReadOptions::default();
+                (own.label_column, own.label_map) = (label_column, read.label_map);
+                own.encoding = read.encoding;
+                let sample = Corpus::read_with(file, &own)?;
+                ui::read_notes(sample.notes());
                 corrected_satisfaction(model, &table, &sample, &options)?
             }
             None => measure_satisfaction(&table, &read.label_map, model.as_ref(), &options)?,

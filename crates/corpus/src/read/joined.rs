@@ -173,7 +173,7 @@ impl Joined {
         let next = part.open(&self.options)?;
         let own = self.columns.len() - usize::from(part.class.is_some());
         let (found, expected) = (next.columns(), &self.columns[..own]);
-        let order = align(found, expected).ok_or_else(|| {
+        let order = align(found, expected, part.class.is_none()).ok_or_else(|| {
             let (found, expected) = (list(found), list(expected));
             Place::of(&part.path).malformed(format!(
                 "its columns are {found}, but the files before it have {expected}"
@@ -201,21 +201,26 @@ impl Joined {
 
 /// The position in `found` of each column of `expected`. Beside named columns, a nameless one
 /// (the row numbers that pandas saves) may be in only one of the two.
-fn align(found: &[String], expected: &[String]) -> Option<Vec<Option<usize>>> {
+fn align(found: &[String], expected: &[String], is_catalogued: bool) -> Option<Vec<Option<usize>>> {
     let positions: HashMap<_, _> = found.iter().map(|name| fold(name)).zip(0..).collect();
     let order: Vec<_> = expected
         .iter()
         .map(|name| positions.get(&fold(name)).copied())
         .collect();
-    let named = |names: &[String]| {
+    let is_named = |names: &[String], column: usize| names[column] != unnamed(column);
+    let kept = (0..expected.len()).filter(|&column| order[column].is_some());
+    let has_all = |names: &[String]| {
         (0..names.len())
-            .filter(|&column| names[column] != unnamed(column))
-            .collect::<Vec<_>>()
+            .filter(|&column| is_named(names, column))
+            .count()
     };
-    let wanted = named(expected);
-    let has_all =
-        wanted.len() == named(found).len() && wanted.iter().all(|&column| order[column].is_some());
-    (has_all && (!wanted.is_empty() || found.len() == expected.len())).then_some(order)
+    let shared = kept.filter(|&column| is_named(expected, column)).count();
+    let is_same = shared == has_all(found) && shared == has_all(expected);
+    let fits = match is_catalogued {
+        true => true,
+        false => is_same && (shared > 0 || found.len() == expected.len()),
+    };
+    fits.then_some(order)
 }
 
 /// The entries of `folder` that may be data, sorted. The visible others go to `skipped`.

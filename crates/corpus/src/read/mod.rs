@@ -13,6 +13,7 @@ mod json;
 mod lines;
 #[cfg(feature = "xlsx")]
 mod long_integers;
+mod opinions;
 mod profile;
 mod schema;
 mod source;
@@ -49,6 +50,39 @@ trait Records: Send {
     /// The label column, where the format itself declares one.
     fn declared_label(&self) -> Option<usize> {
         None
+    }
+}
+
+/// The rows of a format that is read whole.
+struct Loaded {
+    columns: Vec<String>,
+    rows: std::vec::IntoIter<Row>,
+    notes: Vec<Note>,
+}
+
+impl Loaded {
+    fn new(columns: impl IntoIterator<Item: Into<String>>, rows: Vec<Row>) -> Self {
+        Self {
+            columns: columns.into_iter().map(Into::into).collect(),
+            rows: rows.into_iter(),
+            notes: Vec::new(),
+        }
+    }
+}
+
+impl Records for Loaded {
+    fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    fn read(&mut self, row: &mut Row) -> Result<bool> {
+        let found = self.rows.next().map(|next| *row = next).is_some();
+        row.cells.resize(self.columns.len());
+        Ok(found)
+    }
+
+    fn notes(&self) -> Vec<Note> {
+        self.notes.clone()
     }
 }
 

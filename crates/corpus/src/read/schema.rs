@@ -12,7 +12,8 @@ use crate::spelling::{find, letters, unnamed};
 use crate::{Error, Note, Place, ReadOptions, Result, Row};
 
 /// What a column is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// The text to classify.
     Text,
@@ -208,7 +209,7 @@ impl Schema {
     }
 }
 
-/// The columns of labels that `mashair predict` added. They are no one's true labels.
+/// The columns of labels that a model added. They are no one's true labels.
 pub(crate) fn prediction_columns(names: &[String]) -> impl Iterator<Item = usize> {
     (0..names.len()).filter(|&column| {
         let is_json_label = names[column..]

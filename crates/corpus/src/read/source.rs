@@ -9,10 +9,10 @@ use super::delimited::Delimited;
 use super::joined::{Joined, Part};
 use super::json::{Json, is_json};
 use super::window::{Stream, Window};
-use super::{Records, RowReader};
+use super::{Records, RowReader, opinions};
 use crate::catalogue::SAMPLE;
 use crate::{
-    Catalogue, Dataset, Error, Format, Note, Place, ReadOptions, Result, Supply, data_folder,
+    Catalogue, CatalogueEntry, Error, Format, Note, Place, ReadOptions, Result, Supply, data_folder,
 };
 
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
@@ -34,7 +34,7 @@ pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
         .to_str()
         .and_then(|name| Catalogue::builtin().get(name));
     // Inside the data folder, `msac` is also the folder that holds that data set.
-    let is_own_folder = |dataset: &Dataset| {
+    let is_own_folder = |dataset: &CatalogueEntry| {
         let mut paths = dataset.files.iter().map(|file| Path::new(&file.path));
         paths.any(|path| path.starts_with(source) && path.exists())
     };
@@ -57,7 +57,7 @@ pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
     }
 }
 
-impl Dataset {
+impl CatalogueEntry {
     /// Opens the copy under `folder`. What `options` leaves unset comes from the layout.
     pub fn open(&self, folder: &Path, options: &ReadOptions) -> Result<RowReader> {
         let options = self.layout.complete(options);
@@ -129,6 +129,8 @@ pub(super) fn open_stream(
         Some(Format::Arff) => Box::new(Arff::open(window)?),
         None if is_json(text) => Box::new(Json::open(window)?),
         None if is_arff(text) => Box::new(Arff::open(window)?),
+        None if opinions::is_semeval(text) => Box::new(opinions::semeval(window)?),
+        None if opinions::is_triplets(text) => Box::new(opinions::triplets(window)?),
         _ => Box::new(Delimited::open(window, format, options)?),
     })
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::limits::RECORD_BYTES;
+use crate::limits::{RECORD_BYTES, WORKBOOK_BYTES};
 use crate::terminal::quote;
 use crate::{Error, Place, Result};
 
@@ -21,6 +21,8 @@ pub(super) struct Window {
     text: String,
     start: usize,
     exhausted: bool,
+    /// How long the view may be.
+    limit: usize,
     /// The byte that ends lines: a line feed, unless the first line ends in a bare return.
     pub(super) line_end: u8,
     /// The line on which the view starts.
@@ -68,6 +70,7 @@ impl Window {
             text: String::new(),
             start: 0,
             exhausted: false,
+            limit: RECORD_BYTES,
             line_end: b'\n',
             line: 1,
             place,
@@ -75,8 +78,9 @@ impl Window {
         window.fill()?;
         let head = &window.text.as_bytes()[..window.text.len().min(1024)];
         if head.iter().filter(|&&byte| byte < b'\x08').count() * 3 > head.len() {
-            let reason = "this is not text. If it is UTF-16 with no byte-order mark, give `--encoding utf-16le`";
-            return Err(window.here().malformed(reason));
+            return Err(Error::NotText {
+                place: window.here(),
+            });
         }
         let first_line = window
             .text
@@ -98,7 +102,7 @@ impl Window {
     #[inline]
     pub(super) fn view(&self) -> View<'_> {
         let rest = &self.text[self.start..];
-        let end = rest.floor_char_boundary(RECORD_BYTES);
+        let end = rest.floor_char_boundary(self.limit);
         View {
             text: &rest[..end],
             is_last: self.exhausted && end == rest.len(),
@@ -142,12 +146,34 @@ impl Window {
         }
     }
 
+    /// Brings the rest of the file into view.
+    pub(super) fn take_in_all(&mut self) -> Result<()> {
+        self.limit = WORKBOOK_BYTES as usize;
+        self.fill()?;
+        match self.view().is_last {
+            true => Ok(()),
+            false => Err(self.place.too_large("bytes in a document", WORKBOOK_BYTES)),
+        }
+    }
+
+    /// Moves past the next line that is not blank, and returns it with its number.
+    pub(super) fn next_line(&mut self) -> Result<Option<(u64, String)>> {
+        if self.skip_space()?.is_none() {
+            return Ok(None);
+        }
+        let View { text, is_last } = self.view();
+        let end = memchr::memchr(self.line_end, text.as_bytes()).or(is_last.then_some(text.len()));
+        let end = end.ok_or_else(|| self.here().record_too_large())?;
+        let line = (self.line, text[..end].trim_end().to_owned());
+        self.advance(end).map(|()| Some(line))
+    }
+
     fn fill(&mut self) -> Result<()> {
         if self.start > 3 * RECORD_BYTES {
             self.text.drain(..self.start);
             self.start = 0;
         }
-        while !self.exhausted && self.text.len() - self.start <= RECORD_BYTES {
+        while !self.exhausted && self.text.len() - self.start <= self.limit {
             let read = self
                 .stream
                 .by_ref()

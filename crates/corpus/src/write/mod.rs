@@ -295,7 +295,10 @@ impl RowWriter {
         self.broken |= written.is_err();
         written
             .and_then(|()| self.output.flush())
-            .map_err(|error| self.place.io(error))
+            .map_err(|error| match error.kind() {
+                io::ErrorKind::BrokenPipe => Error::OutputClosed,
+                _ => self.place.io(error),
+            })
     }
 
     /// Completes the output, and puts a file in place.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 use std::{fs, slice};
 
-use mashair_corpus::{Catalogue, Dataset, Error, Supply};
+use mashair_corpus::{Catalogue, CatalogueEntry, Error, Supply};
 use sha2::{Digest, Sha256};
 
 use crate::*;
@@ -19,7 +19,7 @@ fn sha256(bytes: &[u8]) -> String {
 }
 
 /// An entry of the catalogue, pinned to `CONTENT`.
-fn pinned(name: &str) -> Dataset {
+fn pinned(name: &str) -> CatalogueEntry {
     let mut dataset = Catalogue::builtin().find(name).unwrap().clone();
     dataset
         .files
@@ -107,7 +107,7 @@ fn installing_unpacks_verifies_and_is_not_repeated() {
 
     let folder = tempfile::tempdir().unwrap();
     let open = || dataset.open(folder.path(), &ReadOptions::default());
-    assert_has(open().unwrap_err(), &["mashair datasets fetch sudsenti3"]);
+    assert_has(open().unwrap_err(), &["sudsenti3 is not installed"]);
     let asked = RefCell::new(Vec::new());
     let install = || {
         let download = |address: &str| {

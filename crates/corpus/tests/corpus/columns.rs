@@ -55,18 +55,18 @@ fn ids_flags_and_companies_are_not_labels() {
             ..
         }
     ));
-    assert_has(error, &["--label-column", "\"id\", \"text\""]);
+    assert_has(error, &["\"id\", \"text\""]);
 }
 
 #[test]
 fn rival_columns_are_listed() {
     assert_has(
         failure("a.csv", "text,First,Second\nحلو,pos,neg\n"),
-        &["\"First\", \"Second\"", "--label-column"],
+        &["\"First\", \"Second\""],
     );
     assert_has(
         failure("a.csv", "question,answer,label\nكيف الأكل,أكل لذيذ,pos\n"),
-        &["\"question\", \"answer\"", "--text-column"],
+        &["\"question\", \"answer\""],
     );
 }
 
@@ -74,11 +74,10 @@ fn rival_columns_are_listed() {
 fn columns_are_named_in_any_case_or_by_number() {
     let file = "question,My Answer,label,label\nكيف الأكل,أكل لذيذ,neg,pos\n";
     let choose = |text: &str, label: &str| {
-        let options = ReadOptions {
-            text_column: Some(text.into()),
-            label_column: Some(label.into()),
-            ..ReadOptions::default()
-        };
+        let options = set(|options| {
+            options.text_column = Some(text.into());
+            options.label_column = Some(label.into());
+        });
         corpus_with("a.csv", file, &options)
     };
     for (text, label) in [("my answer", "4"), (" MY_ANSWER", "label_2"), ("2", "٤")] {

@@ -145,55 +145,27 @@ fn data_is_not_taken_for_a_header() {
 #[test]
 fn overrides_win() {
     let read = |file: &str, options| table_with("a.csv", file, &options).unwrap();
-    let default = ReadOptions::default;
     assert_eq!(
         read(
             "text,label\nحلو,pos\n",
-            ReadOptions {
-                header: Some(false),
-                ..default()
-            }
+            set(|options| options.header = Some(false))
         )
         .len(),
         2
     );
     assert_eq!(
-        read(
-            BODY,
-            ReadOptions {
-                header: Some(true),
-                ..default()
-            }
-        )
-        .len(),
+        read(BODY, set(|options| options.header = Some(true))).len(),
         2
     );
     assert_eq!(
-        read(
-            "a:b\n1:2\n",
-            ReadOptions {
-                delimiter: Some(':'),
-                ..default()
-            }
-        )
-        .columns(),
+        read("a:b\n1:2\n", set(|options| options.delimiter = Some(':'))).columns(),
         ["a", "b"]
     );
     assert_eq!(
-        read(
-            BODY,
-            ReadOptions {
-                format: Some(Format::Lines),
-                ..default()
-            }
-        )
-        .cell(2, 0),
+        read(BODY, set(|options| options.format = Some(Format::Lines))).cell(2, 0),
         "أكل لذيذ,pos"
     );
-    let arabic_comma = ReadOptions {
-        delimiter: Some('،'),
-        ..default()
-    };
+    let arabic_comma = set(|options| options.delimiter = Some('،'));
     assert!(matches!(
         table_with("a.csv", BODY, &arabic_comma),
         Err(Error::InvalidOption(_))
@@ -284,10 +256,9 @@ fn random_bytes_never_panic_or_give_uneven_rows() {
             .map(|_| PIECES[random.usize(..PIECES.len())])
             .collect();
         let name = ["a.csv", "a.txt", "a.json", "a.arff"][case % 4];
-        let options = ReadOptions {
-            header: [None, Some(true), Some(false)][case % 3],
-            ..ReadOptions::default()
-        };
+        let options = set(|options| {
+            options.header = [None, Some(true), Some(false)][case % 3];
+        });
         let Ok(mut reader) = RowReader::from_reader(Cursor::new(file.clone()), name, &options)
         else {
             continue;

@@ -167,3 +167,39 @@ fn other_things_are_named_for_what_they_are() {
         assert_has(failure("a.xlsx", b"PK\x03\x04"), &["`xlsx` feature"]);
     }
 }
+
+#[test]
+fn a_text_whose_opinions_agree_has_their_label() {
+    let opinion = |topic, side| format!("<Opinion category=\"{topic}\" polarity=\"{side}\"/>");
+    let (good, bad) = (
+        opinion("ROOMS#GENERAL", "positive"),
+        opinion("FOOD#PRICES", "negative"),
+    );
+    let xml = format!(
+        "<?xml version=\"1.0\"?>\n<Reviews><Review rid=\"7\">\n\
+         <sentence><text>حلو &amp; واسع</text>{good}{good}</sentence>\n\
+         <sentence><text>حلو وغالي</text>{good}{bad}</sentence></Review></Reviews>"
+    );
+    let read = table("a.xml.gold", xml);
+    let (once, both) = (
+        "ROOMS#GENERAL:positive",
+        "ROOMS#GENERAL:positive;FOOD#PRICES:negative",
+    );
+    assert_eq!(
+        rows(&read),
+        [
+            [
+                "7",
+                "حلو & واسع",
+                once,
+                &format!("{once};{once}"),
+                "positive"
+            ],
+            ["7", "حلو وغالي", both, both, ""]
+        ]
+    );
+    assert_eq!(read.line(1), 4);
+    let triplets =
+        "أكل لذيذ####[([0], [1], 'POS')]\nحلو وغالي####[([], [0], 'POS'), ([], [1], 'NEG')]";
+    assert_eq!(pairs(&corpus("a.txt", triplets)), [PAIRS[2]]);
+}

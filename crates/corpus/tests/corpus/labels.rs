@@ -73,15 +73,60 @@ fn numbers_are_read_by_their_column() {
         classes_of(&["-1", "0", "1.0"], ""),
         ["negative", "neutral", "positive"]
     );
+    assert_eq!(classes_of(&["0", "1", ""], ""), ["0", "1", ""]);
     assert_eq!(
-        classes_of(&["0", "1", ""], ""),
-        ["negative", "positive", ""]
+        classes_of(&["+", "-", "0"], ""),
+        ["positive", "negative", "neutral"]
     );
+    assert_eq!(classes_of(&["pos", "-", "0"], ""), ["positive", "", "0"]);
     assert_eq!(classes_of(&["0", "1", "2"], ""), ["0", "1", "2"]);
     assert_eq!(classes_of(&["1", "5.0", "5"], ""), ["1", "5", "5"]);
-    let notes = |cells: [&str; 2]| Labels::read(cells, &LabelMap::default()).unwrap().notes;
-    assert_eq!(notes(["0", "1"]), [Note::ZeroOneLabels]);
-    assert_eq!(notes(["-1", "1"]), []);
+}
+
+#[test]
+fn a_mapping_wins_over_what_is_evident() {
+    assert_eq!(
+        classes_of(&["-", "NA", "?"], "-=neg;na=neu"),
+        ["negative", "neutral", ""]
+    );
+    assert_eq!(
+        classes_of(&["-1", "0", "1"], "0="),
+        ["negative", "", "positive"]
+    );
+    // Here -1 marks a missing label, so it says nothing of 0 and 1.
+    assert_eq!(classes_of(&["-1", "0", "1"], "-1="), ["", "0", "1"]);
+    assert_eq!(classes_of(&["-1", "1"], "1=negative"), ["-1", "negative"]);
+    let map: LabelMap = "0=neg;1=pos;2=neu".parse().unwrap();
+    let notes = Labels::read(["0", "1"], &map).unwrap().notes;
+    assert_eq!(notes, [Note::Mapped("0=neg;1=pos".parse().unwrap())]);
+    assert!(notes[0].changes_figures());
+}
+
+#[test]
+fn lists_and_words_of_satisfaction_are_labels() {
+    assert_eq!(
+        classes_of(
+            &["[]", "[\"joy\"]", "['pos']", "[1]", "غير راضٍ", "Satisfied"],
+            ""
+        ),
+        ["", "joy", "positive", "1", "negative", "positive"]
+    );
+}
+
+#[test]
+fn a_demand_for_polarities_shows_each_other_label() {
+    let read = corpus(
+        "a.csv",
+        "text,label\nحلو,0\nبارد,negativ\nغالي,neg\nوسخ,negativ\n",
+    );
+    assert_has(
+        read.require_polarities().unwrap_err(),
+        &[
+            "\"0\" in 1 row (line 2), such as \"حلو\"",
+            "\"negativ\" in 2 rows (lines 3, 5)",
+        ],
+    );
+    assert!(read.subset(&[2]).require_polarities().is_ok());
 }
 
 #[test]
@@ -102,10 +147,7 @@ fn mappings_rename_and_remove() {
         classes_of(&["Neural", "OBJ", "POS"], "neural=neutral,obj=neutral"),
         ["neutral", "neutral", "positive"]
     );
-    assert_eq!(
-        classes_of(&["0", "1"], "0=neutral"),
-        ["neutral", "positive"]
-    );
+    assert_eq!(classes_of(&["0", "1"], "0=neutral"), ["neutral", "1"]);
     for invalid in ["neural", "=neutral", "a=b=c", "a=b,c"] {
         assert!(invalid.parse::<LabelMap>().is_err(), "{invalid}");
     }

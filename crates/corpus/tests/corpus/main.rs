@@ -24,6 +24,12 @@ const PAIRS: [(&str, &str); 3] = [
     ("أكل لذيذ", "positive"),
 ];
 
+fn set(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    change(&mut options);
+    options
+}
+
 fn table_with(name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table> {
     RowReader::from_reader(Cursor::new(bytes.as_ref().to_vec()), name, options)?.into_table()
 }

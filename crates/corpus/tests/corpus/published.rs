@@ -2,13 +2,14 @@
 
 use std::io;
 
-use mashair_corpus::{Catalogue, Dataset, Supply, data_folder};
+use mashair_corpus::{Catalogue, CatalogueEntry, Supply, data_folder};
 
 use crate::*;
 
-fn fetchable() -> impl Iterator<Item = &'static Dataset> {
-    let is_readable =
-        |dataset: &Dataset| cfg!(feature = "xlsx") || !dataset.files[0].path.ends_with(".xlsx");
+fn fetchable() -> impl Iterator<Item = &'static CatalogueEntry> {
+    let is_readable = |dataset: &CatalogueEntry| {
+        cfg!(feature = "xlsx") || !dataset.files[0].path.ends_with(".xlsx")
+    };
     Catalogue::builtin()
         .datasets()
         .iter()
@@ -53,7 +54,11 @@ fn every_file_reads_by_path_as_it_does_by_name() {
             dataset.name
         );
         for role in [Table::text_column, Table::label_column] {
-            let Ok(column) = role(&by_name) else { continue };
+            // Nothing marks a column of sarcasm as the label.
+            let (Ok(column), Ok(_)) = (role(&by_name), role(&parts[0])) else {
+                assert!(role(&by_name).is_err() || dataset.name == "isarcasmeval");
+                continue;
+            };
             let by_path = parts
                 .iter()
                 .flat_map(|part| part.cells(role(part).unwrap()));
@@ -91,7 +96,10 @@ fn csv_files_read_as_the_csv_crate_reads_them() {
 #[ignore = "needs MASHAIR_DATA"]
 fn labels_have_their_published_counts() {
     // In the order of the classes: any other label, negative, neutral, positive.
-    let counts: [(&str, &[usize]); 10] = [
+    let counts: [(&str, &[usize]); 13] = [
+        ("mawqif", &[1_108, 1_280, 1_733]),
+        ("tunizi", &[4_372, 4_838]),
+        ("isarcasmeval", &[3_557, 945]),
         ("sudsenti2", &[1_973, 2_027]),
         ("sudsenti3", &[2_639, 1_947, 2_523]),
         ("msac", &[1_000, 1_000]),
@@ -140,6 +148,22 @@ fn each_bank_has_its_published_counts() {
                 .class_counts(),
             counts,
             "{bank}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs MASHAIR_DATA"]
+fn the_hotel_reviews_have_their_published_opinions() {
+    for (name, count) in [
+        ("semeval-hotels-train", 10_509),
+        ("semeval-hotels-test", 2_604),
+    ] {
+        let read = Table::read(name, &ReadOptions::default()).unwrap();
+        let cells = read.cells(read.column("opinions").unwrap());
+        assert_eq!(
+            cells.map(|cell| cell.matches(':').count()).sum::<usize>(),
+            count
         );
     }
 }

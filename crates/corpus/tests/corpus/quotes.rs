@@ -5,10 +5,9 @@ use mashair_corpus::{Error, Quotes};
 use crate::*;
 
 fn with(quotes: Quotes) -> ReadOptions {
-    ReadOptions {
-        quotes,
-        ..ReadOptions::default()
-    }
+    set(|options| {
+        options.quotes = quotes;
+    })
 }
 
 #[test]
@@ -108,10 +107,7 @@ fn an_unclosed_quote_swallows_nothing() {
 #[test]
 fn two_quotes_around_what_looks_like_rows_need_a_decision() {
     let file = "text,label\nسريع,pos\n\"حلو,pos\nبارد,neg\nلذيذ\",pos\n";
-    assert_has(
-        failure("a.csv", file),
-        &["line 3", "closes on line 5", "--quotes literal"],
-    );
+    assert_has(failure("a.csv", file), &["line 3", "closes on line 5"]);
     assert_eq!(
         table_with("a.csv", file, &with(Quotes::Literal))
             .unwrap()

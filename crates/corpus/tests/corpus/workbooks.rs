@@ -90,10 +90,9 @@ fn the_data_is_found_behind_a_cover_and_a_title() {
         table_with(
             "a.xlsx",
             &bytes,
-            &ReadOptions {
-                sheet: Some(name.into()),
-                ..ReadOptions::default()
-            },
+            &set(|options| {
+                options.sheet = Some(name.into());
+            }),
         )
     };
     assert_eq!(sheet("guidelines").unwrap().len(), 2);

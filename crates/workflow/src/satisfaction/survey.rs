@@ -33,13 +33,9 @@ fn figure(cell: &str) -> Option<(f64, bool)> {
 impl Survey {
     /// Reads a file of two columns, the group and its figure, with or without a header.
     pub fn read(source: impl AsRef<Path>) -> Result<Self> {
-        let table = Table::read(
-            source,
-            &ReadOptions {
-                header: Some(false),
-                ..ReadOptions::default()
-            },
-        )?;
+        let mut options = ReadOptions::default();
+        options.header = Some(false);
+        let table = Table::read(source, &options)?;
         let pair = |row| match table.columns().len() {
             // So small a file, with no label in it, can pass for lines of text.
             1 => [';', '\t', '=', ',']

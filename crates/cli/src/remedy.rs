@@ -1,0 +1,55 @@
+//! What to type about an error or a note of reading. The libraries know no options.
+
+use mashair::Classifier;
+use mashair::corpus::{Error, Note};
+use mashair::workflow::likely_mapping;
+
+/// The error of reading or writing rows that `error` is or wraps.
+pub fn rows_error(error: &anyhow::Error) -> Option<&Error> {
+    use mashair::workflow::Error as Job;
+    match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(mashair::Error::Corpus(error)), _)
+        | (_, Some(Job::Corpus(error) | Job::Model(mashair::Error::Corpus(error)))) => Some(error),
+        _ => error.downcast_ref(),
+    }
+}
+
+pub fn for_error(error: &Error) -> Option<String> {
+    Some(match error {
+        Error::NotFound { .. } => "`mashair datasets list` shows the data sets".into(),
+        Error::NotUtf8 { .. } => {
+            "For Arabic saved on Windows, give `--encoding windows-1256`".into()
+        }
+        Error::NotText { .. } => "For UTF-16, give `--encoding utf-16le`".into(),
+        Error::AmbiguousQuote { .. } => {
+            "Give `--quotes literal` if they are rows, or `--quotes strict` if they are one text"
+                .into()
+        }
+        Error::NoColumn { role, .. } | Error::AmbiguousColumn { role, .. } => {
+            format!("Choose with `--{role}-column`")
+        }
+        Error::NotInstalled { name, .. } => format!(
+            "Run `mashair datasets fetch {name}`, or set MASHAIR_DATA to the folder that has it"
+        ),
+        Error::NotPolarities { labels, .. } => {
+            let rules = likely_mapping(labels, &Classifier::builtin()).to_string();
+            format!(
+                "Say what they mean, as in --map-label '{}'\nThat is a guess, so check it against \
+                 the texts. A rule with nothing after = leaves its rows out",
+                rules.replace('\'', r"'\''")
+            )
+        }
+        _ => return None,
+    })
+}
+
+pub fn for_note(note: &Note) -> Option<&'static str> {
+    Some(match note {
+        Note::InFile(_, note) => return for_note(note),
+        Note::Sheet(..) => "`--sheet` chooses another",
+        Note::Header(_) => "if it is data, give `--no-header`",
+        Note::DoubtfulQuotes(_) => "if they are, give `--quotes literal`",
+        Note::OtherLabels(_) => "`--map-label OLD=NEW` renames a label",
+        _ => return None,
+    })
+}
