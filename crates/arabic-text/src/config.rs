@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::lexicon::{self, Polarity};
-use crate::{NormalizerConfig, Stemmer, Stretch};
+use crate::{NormalizerConfig, RootRules, Stemmer, Stretch};
 
 /// Declares a settings struct: plain data whose missing keys come from `Default`.
 macro_rules! settings {
@@ -60,6 +60,10 @@ settings! {
         /// Words that no stemmer touches. Built in: negators, laughter and, for Light10, the
         /// forms of الله.
         pub protected_words: WordList,
+        /// Khoja's rules: the revised ones by default, but the original ones where serialised
+        /// settings lack the key, so that a stored index or model keeps its stems.
+        #[cfg_attr(feature = "serde", serde(default = "original_rules"))]
+        pub root_rules: RootRules,
         /// Khoja's dictionary of three- and four-letter roots.
         pub roots: WordList,
         /// The roots that Khoja prefers when a word could come from several.
@@ -67,6 +71,11 @@ settings! {
         /// Particles, names and loan words, for which Khoja seeks no root.
         pub rootless_words: WordList,
     }
+}
+
+#[cfg(feature = "serde")]
+fn original_rules() -> RootRules {
+    RootRules::Original
 }
 
 impl Default for AnalyzerConfig {
@@ -81,6 +90,7 @@ impl Default for AnalyzerConfig {
             stop_words: StopWordsConfig::default(),
             negation: NegationConfig::default(),
             protected_words: WordList::default(),
+            root_rules: RootRules::Revised,
             roots: WordList::default(),
             common_roots: WordList::default(),
             rootless_words: WordList::default(),

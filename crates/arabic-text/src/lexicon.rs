@@ -30,12 +30,12 @@ pub enum Polarity {
     Negative,
 }
 
-fn lines(file: &'static str) -> impl Iterator<Item = &'static str> {
+pub(crate) fn lines(file: &'static str) -> impl Iterator<Item = &'static str> {
     file.lines()
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-fn words(file: &'static str) -> impl Iterator<Item = &'static str> {
+pub(crate) fn words(file: &'static str) -> impl Iterator<Item = &'static str> {
     lines(file).flat_map(str::split_ascii_whitespace)
 }
 

@@ -43,5 +43,5 @@ pub use error::Error;
 pub use normalize::{Hamza, Normalizer, NormalizerConfig, Stretch, TehMarbuta, Yeh};
 pub use prayers::Prayers;
 pub use preset::Preset;
-pub use stem::{Khoja, Light10, Stemmer};
+pub use stem::{Khoja, Light10, RootRules, Stemmer};
 pub use tokenize::{Token, TokenIter, TokenKind, Tokens};

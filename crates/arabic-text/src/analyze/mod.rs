@@ -69,6 +69,7 @@ impl Analyzer {
         let khoja = (config.stemmer == Stemmer::Khoja).then(|| {
             let rootless = config.rootless_words.entries(lexicon::rootless_words());
             Khoja::with_lists(
+                config.root_rules,
                 config.roots.entries(lexicon::roots()),
                 config.common_roots.entries(lexicon::common_roots()),
                 rootless.map(|word| normalizer.normalize(word)),

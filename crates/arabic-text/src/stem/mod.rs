@@ -27,6 +27,16 @@ choices! {
     }
 }
 
+choices! {
+    /// Which rules [`Khoja`] follows. Rules never change, so a saved model keeps its stems.
+    pub enum RootRules {
+        /// Every root may take every pattern.
+        Original,
+        /// Also knows which stems the weak, doubled and hamzated roots really have.
+        Revised,
+    }
+}
+
 impl Stemmer {
     /// Every choice.
     pub const ALL: [Self; 3] = [Self::None, Self::Light10, Self::Khoja];

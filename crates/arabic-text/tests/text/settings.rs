@@ -48,6 +48,8 @@ fn threads_can_share_everything() {
 fn partial_toml_fills_from_the_default_and_unknown_keys_are_refused() {
     let text = "stemmer = 'light10'\nnormalize.yeh = 'final-dotless'\nstop_words.words = ['rt']";
     let mut expected = AnalyzerConfig::default().with_stemmer(Stemmer::Light10);
+    // Settings that were stored before this key existed keep their stems.
+    expected.root_rules = arabic_text::RootRules::Original;
     expected.normalize.yeh = arabic_text::Yeh::FinalDotless;
     expected.stop_words.words.push("rt".into());
     assert_eq!(toml::from_str::<AnalyzerConfig>(text).unwrap(), expected);

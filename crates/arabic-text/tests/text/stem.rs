@@ -1,4 +1,4 @@
-use arabic_text::{AnalyzerConfig, Error, Khoja, Light10, Stemmer, WordList};
+use arabic_text::{AnalyzerConfig, Error, Khoja, Light10, RootRules, Stemmer, WordList};
 
 use crate::{all_words, assert_tokens};
 
@@ -58,6 +58,42 @@ fn khoja_finds_every_kind_of_root() {
         for word in words.split(' ') {
             assert_eq!(khoja.root(word), Some(root), "{word}");
         }
+    }
+}
+
+#[test]
+fn the_revised_rules_mend_kinds_of_word_and_the_original_ones_stay() {
+    let words = "يهتدون اشتروا المتقين الإيمان أيديهم ثياب الساعة القرية أيحسبون طائر";
+    let mut config = all_words().with_stemmer(Stemmer::Khoja);
+    assert_tokens(
+        &config,
+        &[(words, "هدي شري وقي امن يدي ثوب سوع قري حسب طير")],
+    );
+    config.root_rules = RootRules::Original;
+    assert_tokens(
+        &config,
+        &[(words, "هدد شرر قين يمن ايد ثيب سعي قرر ايحسبون طور")],
+    );
+}
+
+#[test]
+fn every_root_of_the_revised_lists_is_in_the_dictionary() {
+    let lists = [
+        include_str!("../../data/khoja/familiar-roots.txt"),
+        include_str!("../../data/khoja/forms.txt"),
+        include_str!("../../data/khoja/nouns.txt"),
+        include_str!("../../data/khoja/verbs.txt"),
+    ];
+    let roots: Vec<&str> = arabic_text::lexicon::roots().collect();
+    let lines = lists
+        .iter()
+        .flat_map(|list| list.lines())
+        .filter(|line| !line.starts_with('#'));
+    for entry in lines
+        .flat_map(str::split_whitespace)
+        .filter(|entry| !entry.is_ascii())
+    {
+        assert!(roots.contains(&entry.split(':').next().unwrap()), "{entry}");
     }
 }
 

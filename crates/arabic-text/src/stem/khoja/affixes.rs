@@ -1,19 +1,17 @@
 //! The prefixes and suffixes, which kinds of stem each goes with, and how unlikely each is.
 
-use std::sync::LazyLock;
-
 use super::letters::{CODES, code};
 use super::{Costs, IMPERFECT, IMPOSSIBLE, NOUN, PAST, PAST_SHORT};
 
 /// Affixes with their costs. A cost grows by about two as a reading becomes a third as likely.
-type Slot = &'static [(&'static str, u32)];
+pub(super) type Slot = &'static [(&'static str, u32)];
 
-const NONE: Slot = &[("", 0)];
+pub(super) const NONE: Slot = &[("", 0)];
 const CONJUNCTIONS: Slot = &[("", 0), ("و", 3), ("ف", 6)];
 const PREPOSITIONS: Slot = &[("", 0), ("ب", 5), ("ل", 5), ("ك", 9)];
 const ARTICLES: Slot = &[("ال", 0), ("بال", 1), ("لل", 1), ("كال", 4), ("هال", 7), ("عال", 9)];
 /// The future, purpose, and the dialects' present and future.
-const TENSES: Slot = &[("", 0), ("س", 4), ("ل", 4), ("ب", 5), ("ح", 10), ("ه", 10), ("ك", 10)];
+pub(super) const TENSES: Slot = &[("", 0), ("س", 4), ("ل", 4), ("ب", 5), ("ح", 10), ("ه", 10), ("ك", 10)];
 const PERSONS: Slot = &[("ي", 1), ("ت", 3), ("ن", 5), ("ا", 5)];
 
 /// ه stands for ة too.
@@ -42,28 +40,30 @@ const OBJECTS: Slot = &[
     ("هن", 7), ("لي", 8), ("لك", 8), ("له", 9), ("لها", 9), ("لهم", 8), ("لكم", 8), ("لنا", 8),
 ];
 
-pub(super) static PREFIXES: LazyLock<Trie> = LazyLock::new(|| {
-    let mut trie = Trie::new(false);
-    trie.add([CONJUNCTIONS, PREPOSITIONS, NONE], NOUN, false);
-    trie.add([CONJUNCTIONS, ARTICLES, NONE], NOUN, true);
-    trie.add([CONJUNCTIONS, NONE, NONE], PAST, false);
-    trie.add([CONJUNCTIONS, NONE, NONE], PAST_SHORT, false);
-    trie.add([CONJUNCTIONS, TENSES, PERSONS], IMPERFECT, false);
-    trie
-});
+pub(super) struct Affixes {
+    pub prefixes: Trie,
+    /// Read from the end of the word.
+    pub suffixes: Trie,
+}
 
-/// Read from the end of the word.
-pub(super) static SUFFIXES: LazyLock<Trie> = LazyLock::new(|| {
-    let mut trie = Trie::new(true);
-    trie.add([NOUN_ENDINGS, NONE, NONE], NOUN, true);
-    trie.add([NOUN_ENDINGS, NONE, NONE], NOUN, false);
-    trie.add([TANWEEN, NONE, NONE], NOUN, false);
-    trie.add([BEFORE_POSSESSIVE, POSSESSIVES, NONE], NOUN, false);
-    trie.add([PAST_ENDINGS, OBJECTS, NONE], PAST, false);
-    trie.add([SHORT_PAST_ENDINGS, OBJECTS, NONE], PAST_SHORT, false);
-    trie.add([IMPERFECT_ENDINGS, OBJECTS, NONE], IMPERFECT, false);
-    trie
-});
+impl Affixes {
+    pub(super) fn original() -> Self {
+        let (mut prefixes, mut suffixes) = (Trie::new(false), Trie::new(true));
+        prefixes.add([CONJUNCTIONS, PREPOSITIONS, NONE], NOUN, false);
+        prefixes.add([CONJUNCTIONS, ARTICLES, NONE], NOUN, true);
+        prefixes.add([CONJUNCTIONS, NONE, NONE], PAST, false);
+        prefixes.add([CONJUNCTIONS, NONE, NONE], PAST_SHORT, false);
+        prefixes.add([CONJUNCTIONS, TENSES, PERSONS], IMPERFECT, false);
+        suffixes.add([NOUN_ENDINGS, NONE, NONE], NOUN, true);
+        suffixes.add([NOUN_ENDINGS, NONE, NONE], NOUN, false);
+        suffixes.add([TANWEEN, NONE, NONE], NOUN, false);
+        suffixes.add([BEFORE_POSSESSIVE, POSSESSIVES, NONE], NOUN, false);
+        suffixes.add([PAST_ENDINGS, OBJECTS, NONE], PAST, false);
+        suffixes.add([SHORT_PAST_ENDINGS, OBJECTS, NONE], PAST_SHORT, false);
+        suffixes.add([IMPERFECT_ENDINGS, OBJECTS, NONE], IMPERFECT, false);
+        Self { prefixes, suffixes }
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Node {
@@ -91,7 +91,7 @@ impl Trie {
     }
 
     /// Adds every way to fill the slots.
-    fn add(&mut self, [first, second, third]: [Slot; 3], kind: usize, definite: bool) {
+    pub(super) fn add(&mut self, [first, second, third]: [Slot; 3], kind: usize, definite: bool) {
         for a in first {
             for b in second {
                 for c in third {

@@ -12,6 +12,8 @@ mod letters;
 mod memo;
 #[rustfmt::skip]
 mod patterns;
+#[rustfmt::skip]
+mod revised;
 mod stems;
 
 use std::array::from_fn;
@@ -20,11 +22,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use self::affixes::{PREFIXES, SUFFIXES};
+use self::affixes::Affixes;
 use self::letters::{LETTER_BITS, Letters};
 use self::memo::Memo;
 use self::stems::{Root, root_letters};
-use crate::{Error, Stemmer, lexicon};
+use crate::{Error, RootRules, Stemmer, lexicon};
 
 // The kinds of stem, which take different affixes.
 const NOUN: usize = 0;
@@ -38,8 +40,8 @@ type Costs = [u32; 4];
 
 /// Enough for every sequence of three or four letters.
 const ROOT_BITS: u32 = 20;
-/// A reading this costly is more likely a name or a loan word.
-const TOO_COSTLY: u32 = scaled(20);
+/// No rules accept a reading this costly.
+const TOO_COSTLY: u32 = scaled(23);
 const IMPOSSIBLE: u32 = scaled(1000);
 const SHORTEST_STEM: usize = 2;
 const LONGEST_STEM: usize = 7;
@@ -66,6 +68,9 @@ struct Tables {
     roots: Vec<String>,
     stems: HashMap<u64, Costs>,
     rootless: HashSet<u64>,
+    affixes: Affixes,
+    /// A reading this costly is more likely a name or a loan word.
+    too_costly: u32,
 }
 
 /// One way to cut a word.
@@ -122,11 +127,13 @@ impl Khoja {
     /// If an entry is not three or four Arabic letters.
     pub fn new(roots: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
         let rootless = lexicon::rootless_words().chain(lexicon::protected_words(Stemmer::Khoja));
-        Self::with_lists(roots, lexicon::common_roots(), rootless, |letter| letter)
+        let (rules, common) = (RootRules::Revised, lexicon::common_roots());
+        Self::with_lists(rules, roots, common, rootless, |letter| letter)
     }
 
     /// `spell` gives each letter of a root the form that it has in tokens.
     pub(crate) fn with_lists<'a>(
+        rules: RootRules,
         roots: impl IntoIterator<Item: AsRef<str>>,
         common_roots: impl Iterator<Item = &'a str>,
         rootless_words: impl Iterator<Item: AsRef<str>>,
@@ -172,8 +179,14 @@ impl Khoja {
                 .filter_map(|prefix| Letters::new(&[prefix, word].concat()));
             rootless.extend(forms.map(|letters| letters.bits));
         }
+        let (affixes, too_costly) = match rules {
+            RootRules::Original => (Affixes::original(), scaled(20)),
+            RootRules::Revised => (revised::affixes(), TOO_COSTLY),
+        };
         Ok(Self(Arc::new(Tables {
-            stems: stems::all(&dictionary),
+            affixes,
+            too_costly,
+            stems: stems::all(&dictionary, rules),
             roots: dictionary.iter().map(|root| root.text.clone()).collect(),
             rootless,
         })))
@@ -248,8 +261,9 @@ impl Khoja {
             return;
         }
         let room = word.len - SHORTEST_STEM;
-        let prefixes = PREFIXES.matches(room, |depth| word.nth_back(word.len - 1 - depth));
-        let suffixes = SUFFIXES.matches(room, |depth| word.nth_back(depth));
+        let Affixes { prefixes, suffixes } = &self.0.affixes;
+        let prefixes = prefixes.matches(room, |depth| word.nth_back(word.len - 1 - depth));
+        let suffixes = suffixes.matches(room, |depth| word.nth_back(depth));
         for &(prefix_len, prefix) in prefixes.as_slice() {
             let article = usize::from(prefix.is_definite);
             for &(suffix_len, suffix) in suffixes.as_slice() {
@@ -273,7 +287,8 @@ impl Khoja {
 
     #[inline(always)]
     fn root_of(&self, reading: u32) -> Option<&str> {
-        (reading < TOO_COSTLY).then(|| self.0.roots[reading as usize % (1 << ROOT_BITS)].as_str())
+        (reading < self.0.too_costly)
+            .then(|| self.0.roots[reading as usize % (1 << ROOT_BITS)].as_str())
     }
 
     /// The root of `word`, or the word itself if it has none.

@@ -8,11 +8,11 @@ use super::{IMPERFECT, NOUN, PAST, PAST_SHORT};
 /// Patterns with their costs, and the kinds of stem that they make.
 pub(super) type Group = (&'static [usize], &'static [(&'static str, u32)]);
 
-const NOUNS: &[usize] = &[NOUN];
-const PASTS: &[usize] = &[PAST, PAST_SHORT];
-const LONG_PASTS: &[usize] = &[PAST];
-const SHORT_PASTS: &[usize] = &[PAST_SHORT];
-const IMPERFECTS: &[usize] = &[IMPERFECT];
+pub(super) const NOUNS: &[usize] = &[NOUN];
+pub(super) const PASTS: &[usize] = &[PAST, PAST_SHORT];
+pub(super) const LONG_PASTS: &[usize] = &[PAST];
+pub(super) const SHORT_PASTS: &[usize] = &[PAST_SHORT];
+pub(super) const IMPERFECTS: &[usize] = &[IMPERFECT];
 
 /// For every three-letter root.
 pub(super) const REGULAR: &[Group] = &[
@@ -72,13 +72,12 @@ pub(super) const QUADRILITERAL: &[Group] = &[
     (NOUNS, &[
         ("فعلق", 1), ("مفعلق", 3), ("تفعلق", 4), ("متفعلق", 4), ("فعالق", 3), ("فعلاق", 3),
         ("فعلوق", 4), ("فعليق", 4), ("فعاليق", 4), ("فعلقاء", 5), ("افعلقاق", 4), ("فعلقيق", 6),
-       
     ]),
     (PASTS, &[("فعلق", 2), ("تفعلق", 4), ("اتفعلق", 6), ("افعلق", 5)]),
     (IMPERFECTS, &[("فعلق", 1), ("تفعلق", 3)]),
 ];
 
-/// Stems that no pattern gives, with their roots.
+/// Stems that no pattern gives, with their roots, under the original rules.
 pub(super) const IRREGULAR: &[(usize, &str, &str)] = &[
     (NOUN, "اب", "أبو"), (NOUN, "اخ", "أخو"), (NOUN, "اخت", "أخو"), (NOUN, "ابن", "بنو"),
     (NOUN, "بنت", "بنو"), (NOUN, "اسم", "سمو"), (NOUN, "يد", "يدي"), (NOUN, "دم", "دمي"),
