@@ -56,11 +56,8 @@ fn inside_scm(c: &mut Criterion) {
     }
     let texts = &texts;
     let scm = |pooling, pool_size| {
-        let scm = Scm {
-            pooling,
-            pool_size,
-            ..Scm::default()
-        };
+        let mut scm = Scm::default();
+        (scm.pooling, scm.pool_size) = (pooling, pool_size);
         Network::untrained(
             &NetworkConfig::new(Architecture::Scm(scm)),
             2,

@@ -37,11 +37,8 @@ pub fn objective(learner: &Learner, data: &Dataset) -> Result<f64> {
 }
 
 pub fn liblinear_problems() -> [(&'static str, Learner); 2] {
-    let logistic = LogisticSettings {
-        c: 10.0,
-        multiclass: Multiclass::OneVsRest,
-        ..Default::default()
-    };
+    let mut logistic = LogisticSettings::default();
+    (logistic.c, logistic.multiclass) = (10.0, Multiclass::OneVsRest);
     [
         ("svm", Learner::Svm(SvmSettings::default())),
         ("logistic", Learner::Logistic(logistic)),

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use mashair::classical::no_progress;
-use mashair::features::Lexis;
 use mashair::neural::{NetworkConfig, Sequences, TrainingSet};
 use mashair::{Analyzer, AnalyzerConfig, Corpus, Preset};
+use mashair_core::Interner;
 use serde_json::json;
 
 use crate::{ask_python, best_of, compare_rates, number};
@@ -13,19 +13,19 @@ const EPOCHS: usize = 3;
 
 pub fn run() -> Result<()> {
     let corpus = Corpus::read("sudsenti2")?;
-    let (analyzer, mut lexis) = (
+    let (analyzer, mut words) = (
         Analyzer::new(&AnalyzerConfig::preset(Preset::Sudanese))?,
-        Lexis::default(),
+        Interner::default(),
     );
     let ids = |text| {
         analyzer
             .tokens(text)
             .iter()
-            .map(|token| 1 + lexis.intern(token.text))
+            .map(|token| 1 + words.intern(token.text))
             .collect()
     };
     let short: Vec<Vec<u32>> = corpus.texts().map(ids).collect();
-    let rows = 1 + lexis.words().len();
+    let rows = 1 + words.words().len();
     let input = json!({ "vocabulary": rows - 1, "sequences": short, "labels": corpus.labels() });
     let peers = ask_python("neural.py", &input)?;
     let full: Vec<Vec<u32>> = short

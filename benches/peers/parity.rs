@@ -62,12 +62,9 @@ pub fn run() -> Result<()> {
         BayesVariant::Bernoulli,
         BayesVariant::Complement,
     ] {
-        let model = Learner::Bayes(BayesSettings {
-            variant,
-            alpha: 1.0,
-        })
-        .fit(&data, 0, &no_progress)?
-        .model;
+        let mut settings = BayesSettings::default();
+        settings.variant = variant;
+        let model = Learner::Bayes(settings).fit(&data, 0, &no_progress)?.model;
         let (name, mut largest, mut scores) = (format!("{variant:?}"), 0f64, [0.0; 2]);
         for (at, row) in test.outer_iterator().enumerate() {
             model.scores(row.indices(), row.data(), &mut scores);

@@ -15,6 +15,7 @@ const MAX_VALUE: f32 = 1e15;
 
 /// Labelled rows to fit on.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Dataset<'a> {
     /// One row an example.
     pub features: Matrix<'a>,

@@ -58,7 +58,7 @@ impl Documents {
 
     /// The distinct tokens.
     #[doc(hidden)]
-    pub fn lexis(&self) -> &Interner {
+    pub fn interner(&self) -> &Interner {
         &self.interner
     }
 

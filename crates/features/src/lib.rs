@@ -24,7 +24,6 @@ pub use vectors::{Coverage, WordVectors, aravec_spelling};
 #[doc(hidden)]
 pub use {
     column::ColumnEncoder,
-    mashair_core::{Interner as Lexis, Strings},
     ngrams::{Vocabulary, token_key},
     rows::SparseRows,
     vectorizer::{Occurrence, Scratch},

@@ -7,6 +7,7 @@ use crate::{SparseMatrix, SparseRows};
 /// How a column's bearing on the labels is scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Criterion {
     /// Chi-squared of the column's sum in each class against the classes' shares of the rows.
     ChiSquared,

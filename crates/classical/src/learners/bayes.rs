@@ -10,6 +10,7 @@ use crate::{Linear, Link, Result};
 /// Naive Bayes, with scikit-learn's probabilities.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BayesSettings {
     /// What is counted.
     pub variant: BayesVariant,

@@ -15,6 +15,7 @@ use crate::{ClassWeights, Fitted, Progress, Result, SvmLoss};
 /// The ratios are folded into the weights, so the model scores unscaled rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BayesSvmSettings {
     /// Added to every count behind the ratios. Default 1.
     pub alpha: f64,

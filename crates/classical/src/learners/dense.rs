@@ -13,6 +13,7 @@ const MEMORY_LIMIT_MB: u64 = 2000;
 /// An SVM with an RBF or polynomial kernel for each pair of classes, fitted by linfa-svm.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct KernelSvmSettings {
     /// How rows are compared.
     pub kernel: Kernel,
@@ -38,6 +39,7 @@ pub struct KernelSvmSettings {
 /// fitted by linfa-logistic.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct DenseLogisticSettings {
     /// The cost of training errors. Default 1.
     #[serde(alias = "C")]
@@ -53,6 +55,7 @@ pub struct DenseLogisticSettings {
 /// Gaussian naive Bayes, fitted by linfa-bayes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GaussianBayesSettings {
     /// This share of the largest feature's variance is added to every variance. Default 1e-9.
     pub smoothing: f64,
@@ -63,6 +66,7 @@ pub struct GaussianBayesSettings {
 /// The k nearest neighbours.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct KnnSettings {
     /// How many neighbours; at most the number of training rows. Default 5.
     pub k: usize,
@@ -77,6 +81,7 @@ pub struct KnnSettings {
 /// One decision tree, fitted by smartcore.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TreeSettings {
     /// What a split lowers.
     pub criterion: Impurity,

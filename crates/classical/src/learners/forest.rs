@@ -15,6 +15,7 @@ const MAX_TREES: usize = 100_000;
 /// A random forest of Gini trees, with scikit-learn's defaults.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ForestSettings {
     /// How many trees. Default 100.
     pub trees: usize,

@@ -8,6 +8,7 @@ use crate::{ClassWeights, Dataset, Linear, Result};
 /// Logistic regression with an L2 penalty, on sparse input.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct LogisticSettings {
     /// The cost of training errors; lower regularises more. Default 1.
     #[serde(alias = "C")]

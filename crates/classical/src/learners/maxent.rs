@@ -15,6 +15,7 @@ use crate::{Fitted, Linear, Link, Model, Progress, Result, Warning};
 /// sooner. GIS is here for comparison with the studies that use it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct MaxentSettings {
     /// The prior's variance, which is logistic regression's `c`. Default 1.
     #[serde(alias = "C")]

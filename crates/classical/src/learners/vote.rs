@@ -14,6 +14,7 @@ use crate::{
 /// A vote among other learners.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct VoteSettings {
     /// The voters, none of them a vote. Default: an SVM, logistic regression and naive Bayes.
     pub members: Vec<Learner>,

@@ -163,3 +163,9 @@ pub fn assert_close(
             .all(|(a, b)| (a - b).abs() <= tolerance);
     assert!(close, "{context:?}: found {found:?}, expected {expected:?}");
 }
+
+/// `value` after `change`.
+pub fn with<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
+}

@@ -3,7 +3,7 @@
 use mashair_classical::{Error, Learner, LogisticSettings, MaxentSettings};
 use serde::Deserialize;
 
-use crate::common::{Problem, assert_close, fit, linear, probabilities};
+use crate::common::{Problem, assert_close, fit, linear, probabilities, with};
 
 type Outputs = Vec<(Learner, Vec<Vec<f32>>)>;
 
@@ -46,11 +46,9 @@ fn objectives_are_within_a_thousandth_of_the_minimum() {
             let found = match *learner {
                 Learner::Svm(ref settings) => settings.objective(model, &data),
                 Learner::Logistic(ref settings) => settings.objective(model, &data),
-                Learner::Maxent(MaxentSettings { c, .. }) => LogisticSettings {
-                    c,
-                    ..Default::default()
+                Learner::Maxent(MaxentSettings { c, .. }) => {
+                    with(LogisticSettings::default(), |it| it.c = c).objective(model, &data)
                 }
-                .objective(model, &data),
                 _ => unreachable!(),
             };
             let excess = found.unwrap() / minimum - 1.0;

@@ -3,7 +3,7 @@
 use mashair_classical::{Dataset, Learner, no_progress};
 use serde_json::{Value, json};
 
-use crate::common::{Problem, every_learner, learner, probabilities};
+use crate::common::{Problem, every_learner, learner, probabilities, with};
 
 #[track_caller]
 fn assert_refused(learner: &Learner, data: &Dataset, words: &str) {
@@ -18,31 +18,16 @@ fn data_that_does_not_fit_together() {
     let no_columns = Problem::new(vec![vec![]; 6], problem.labels.clone());
     let cases = [
         (
-            Dataset {
-                labels: &[0, 1],
-                ..data
-            },
+            with(data, |it| it.labels = &[0, 1]),
             "6 rows, but there are 2 labels",
         ),
+        (with(data, |it| it.class_count = 2), "row 2 has class 2"),
         (
-            Dataset {
-                class_count: 2,
-                ..data
-            },
-            "row 2 has class 2",
-        ),
-        (
-            Dataset {
-                class_count: usize::MAX,
-                ..data
-            },
+            with(data, |it| it.class_count = usize::MAX),
             "over the limit",
         ),
         (
-            Dataset {
-                features: by_column.view().into(),
-                ..data
-            },
+            with(data, |it| it.features = by_column.view().into()),
             "CSC",
         ),
         (no_columns.data(), "no columns"),

@@ -85,7 +85,7 @@ impl Census {
 
     /// A bag for each text.
     fn of_words(settings: &Ngrams, documents: &Documents) -> Self {
-        let words = documents.lexis().words();
+        let words = documents.interner().words();
         let word_keys: Vec<u64> = words.iter().map(token_key).collect();
         let mut census = Self::default();
         let mut keys = Vec::new();
@@ -110,7 +110,7 @@ impl Census {
     fn of_chars(settings: &Ngrams, documents: &Documents) -> Self {
         let mut census = Self::default();
         let mut padded = Vec::new();
-        for word in documents.lexis().words().iter() {
+        for word in documents.interner().words().iter() {
             char_terms(settings, word, &mut padded, |key, chars| {
                 census.note(settings, key, |text| text.extend(chars));
             });

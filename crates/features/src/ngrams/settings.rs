@@ -32,6 +32,7 @@ pub enum Weighting {
 /// The settings of one block of n-gram features.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Ngrams {
     /// Words or characters.
     pub unit: Unit,

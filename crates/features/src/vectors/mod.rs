@@ -102,7 +102,7 @@ impl WordVectors {
 
     /// The words, numbered as their vectors are.
     #[doc(hidden)]
-    pub fn lexis(&self) -> &Interner {
+    pub fn interner(&self) -> &Interner {
         &self.interner
     }
 
@@ -141,7 +141,7 @@ impl WordVectors {
 
     /// How much of `documents` has a vector, when each token is looked up as `respell` gives it.
     pub fn coverage(&self, documents: &Documents, respell: impl Fn(&str) -> String) -> Coverage {
-        let words = documents.lexis().words().iter();
+        let words = documents.interner().words().iter();
         let known: Vec<bool> = words.map(|w| self.get(&respell(w)).is_some()).collect();
         let tokens = (0..documents.len()).flat_map(|row| documents.ids(row));
         Coverage {

@@ -91,14 +91,15 @@ fn any_settings() -> impl Strategy<Value = Ngrams> {
     use Weighting::*;
     let weighting = prop::sample::select(vec![Presence, Tf, Idf, TfIdf]);
     (any::<[bool; 3]>(), 1..6u8, 0..3u8, weighting, 1..3u32).prop_map(
-        |([chars, sublinear, normalize], shortest, more, weighting, min_df)| Ngrams {
-            unit: if chars { Unit::Char } else { Unit::Word },
-            sizes: [shortest, shortest + more],
-            weighting,
-            sublinear,
-            normalize,
-            min_df,
-            ..Ngrams::default()
+        |([chars, sublinear, normalize], shortest, more, weighting, min_df)| {
+            with(Ngrams::default(), |it| {
+                it.unit = if chars { Unit::Char } else { Unit::Word };
+                it.sizes = [shortest, shortest + more];
+                it.weighting = weighting;
+                it.sublinear = sublinear;
+                it.normalize = normalize;
+                it.min_df = min_df;
+            })
         },
     )
 }
@@ -144,28 +145,20 @@ fn frequency_limits_drop_rare_and_ubiquitous_terms() {
     };
     let plain = Ngrams::default;
     assert_eq!(
-        kept(Ngrams {
-            min_df: 2,
-            max_df: 0.75,
-            ..plain()
-        }),
+        kept(with(plain(), |it| {
+            it.min_df = 2;
+            it.max_df = 0.75;
+        })),
         "bc"
     );
-    assert_eq!(
-        kept(Ngrams {
-            max_terms: Some(2),
-            ..plain()
-        }),
-        "ab"
-    );
+    assert_eq!(kept(with(plain(), |it| it.max_terms = Some(2))), "ab");
 }
 
 #[test]
 fn hashing_bounds_the_width_keeps_the_counts_and_stores_no_text() {
-    let settings = Ngrams {
-        hash_buckets: Some(4),
-        ..Ngrams::words(1, 2).weighted(Weighting::Tf)
-    };
+    let settings = with(Ngrams::words(1, 2).weighted(Weighting::Tf), |it| {
+        it.hash_buckets = Some(4)
+    });
     let texts = documents(&["a b c d e f g h"]);
     let (vectorizer, matrix) = Vectorizer::fit(&[settings], &texts).unwrap();
     assert!(vectorizer.width() <= 4 && vectorizer.term(0).is_none());
@@ -184,10 +177,7 @@ fn appended_documents_equal_those_read_together() {
 #[test]
 fn settings_out_of_range_are_named() {
     for sizes in [[0, 1], [3, 2], [1, 16]] {
-        let settings = Ngrams {
-            sizes,
-            ..Ngrams::default()
-        };
+        let settings = with(Ngrams::default(), |it| it.sizes = sizes);
         let error = Vectorizer::fit(&[settings], &documents(&["a"])).unwrap_err();
         assert!(matches!(error, Error::Setting { name: "sizes", .. }));
     }
@@ -196,10 +186,9 @@ fn settings_out_of_range_are_named() {
 #[test]
 fn a_position_holds_its_word_and_that_words_character_ngrams() {
     let words = Ngrams::default().weighted(Weighting::Tf);
-    let chars = Ngrams {
-        normalize: true,
-        ..Ngrams::chars(3, 3).weighted(Weighting::Presence)
-    };
+    let chars = with(Ngrams::chars(3, 3).weighted(Weighting::Presence), |it| {
+        it.normalize = true
+    });
     let (vectorizer, _) = Vectorizer::fit(&[words, chars], &documents(&["abcd"])).unwrap();
     let mut bags = Vec::new();
     let tokens = ["abcd", "zz", "abz", "abcd"].into_iter();
@@ -226,4 +215,10 @@ fn occurrences_share_out_the_row() {
     });
     assert_eq!(places, [0..1, 1..2]);
     assert_eq!(sums, matrix.outer_view(0).unwrap().to_dense().to_vec());
+}
+
+/// `value` after `change`.
+pub fn with<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
 }

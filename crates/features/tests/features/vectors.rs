@@ -112,7 +112,7 @@ proptest! {
         }
         file.truncate(length);
         if let Ok(vectors) = WordVectors::read(file.as_slice()) {
-            let words = vectors.lexis().words().len();
+            let words = vectors.interner().words().len();
             prop_assert_eq!(vectors.values().len(), words * vectors.dimensions());
         }
     }

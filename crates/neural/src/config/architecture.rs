@@ -8,6 +8,7 @@ use crate::Result;
 /// The layers between the embedding and the class scores, tagged by `kind`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Architecture {
     /// Stacked convolutions and pooling.
     Scm(Scm),
@@ -44,6 +45,7 @@ impl Pooling {
 /// pooling, a dense layer at each position, dropout, batch normalisation, dropout, and flattening.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Scm {
     /// The filters of each convolution, first to last.
     pub filters: Vec<usize>,
@@ -75,6 +77,7 @@ impl Default for Scm {
 /// One convolution of each width, with ReLU, each filter's maximum over the text, and dropout.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Cnn {
     /// The widths.
     pub kernel_sizes: Vec<usize>,
@@ -97,6 +100,7 @@ impl Default for Cnn {
 /// An LSTM that skips padding and gives its last state.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Lstm {
     /// The size of the state, in each direction.
     pub units: usize,
@@ -119,6 +123,7 @@ impl Default for Lstm {
 /// A tanh recurrence that skips padding and gives its last state.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Rnn {
     /// The size of the state, in each direction.
     pub units: usize,
@@ -141,6 +146,7 @@ impl Default for Rnn {
 /// A convolution with ReLU, pooling, and an LSTM over the windows that start inside the text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CnnLstm {
     /// The convolution's filters.
     pub filters: usize,

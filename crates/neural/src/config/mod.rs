@@ -25,6 +25,7 @@ use crate::{Error, Result};
 /// ```
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Partial")]
+#[non_exhaustive]
 pub struct NetworkConfig {
     /// The numbers in a word's vector.
     pub embedding_size: usize,

@@ -9,6 +9,7 @@ use crate::Result;
 /// How long to train, and on what.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Training {
     /// The most texts in one step.
     pub batch_size: usize,
@@ -96,6 +97,7 @@ fn as_in_format_1<S: Serializer>(weights: &ClassWeights, to: S) -> Result<S::Ok,
 /// Adam, with Keras's defaults and no weight decay.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Adam {
     /// The step size.
     pub learning_rate: f64,

@@ -11,6 +11,7 @@ const LEAST_VALIDATION: usize = 16;
 
 /// Labelled texts.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct TrainingSet<'a> {
     /// The texts.
     pub sequences: &'a Sequences,

@@ -130,3 +130,9 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64, what: &str)
         );
     }
 }
+
+/// `value` after `change`.
+pub fn with<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
+}

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use mashair_neural::{Error, Network, Pretrained, Result, Sequences, TrainingSet, Weight};
 
-use crate::common::{ROWS, config, go_on, random_network, small_configs, task};
+use crate::common::{ROWS, config, go_on, random_network, small_configs, task, with};
 
 #[track_caller]
 fn assert_says<T: std::fmt::Debug>(result: Result<T>, words: &str) {
@@ -70,13 +70,14 @@ fn bad_settings_are_named() {
 fn bad_sets_are_named() {
     let (texts, labels) = task(10, 1);
     let set = TrainingSet::new(&texts, &labels, 3, ROWS);
-    let given = |rows, vectors| TrainingSet {
-        pretrained: Some(Pretrained {
-            rows,
-            vectors,
-            frozen: false,
-        }),
-        ..set
+    let given = |rows, vectors| {
+        with(set, |it| {
+            it.pretrained = Some(Pretrained {
+                rows,
+                vectors,
+                frozen: false,
+            })
+        })
     };
     for (set, words) in [
         (
@@ -84,45 +85,18 @@ fn bad_sets_are_named() {
             "no texts",
         ),
         (
-            TrainingSet {
-                labels: &[0],
-                ..set
-            },
+            with(set, |it| it.labels = &[0]),
             "expected 10 labels, but found 1",
         ),
+        (with(set, |it| it.groups = Some(&[0])), "expected 10 groups"),
+        (with(set, |it| it.labels = &[3; 10]), "text 0 has label 3"),
+        (with(set, |it| it.class_count = 0), "`class_count`"),
         (
-            TrainingSet {
-                groups: Some(&[0]),
-                ..set
-            },
-            "expected 10 groups",
-        ),
-        (
-            TrainingSet {
-                labels: &[3; 10],
-                ..set
-            },
-            "text 0 has label 3",
-        ),
-        (
-            TrainingSet {
-                class_count: 0,
-                ..set
-            },
-            "`class_count`",
-        ),
-        (
-            TrainingSet {
-                embedding_rows: 0,
-                ..set
-            },
+            with(set, |it| it.embedding_rows = 0),
             "text 0 has embedding row",
         ),
         (
-            TrainingSet {
-                embedding_rows: usize::MAX,
-                ..set
-            },
+            with(set, |it| it.embedding_rows = usize::MAX),
             "weights would hold",
         ),
         (given(&[1], &[0.0; 4]), "expected 5 pretrained values"),

@@ -2,7 +2,7 @@
 
 use mashair_neural::{Architecture, ClassWeights, Lstm, Network, NetworkConfig, Scm};
 
-use crate::common::{config, recipes, texts};
+use crate::common::{config, recipes, texts, with};
 
 #[test]
 fn a_kind_alone_is_its_recipe() {
@@ -25,10 +25,7 @@ fn a_kind_alone_is_its_recipe() {
 fn a_partial_table_changes_only_its_keys() {
     let mut expected = NetworkConfig::lstm();
     expected.length = 80;
-    expected.architecture = Architecture::Lstm(Lstm {
-        bidirectional: true,
-        ..Lstm::default()
-    });
+    expected.architecture = Architecture::Lstm(with(Lstm::default(), |it| it.bidirectional = true));
     expected.training.class_weights = ClassWeights::List(vec![1.0, 2.5]);
     expected.training.optimizer.learning_rate = 0.01;
     let text = "length = 80
@@ -59,17 +56,15 @@ fn misspelt_keys_are_refused_by_name() {
 fn the_sudanese_papers_kernels_and_windows_all_run() {
     for kernel_size in [3, 5, 7, 10] {
         for pool_size in [2, 4, 6, 8, 16] {
-            let scm = Scm {
-                filters: vec![8; 4],
-                kernel_size,
-                pool_size,
-                ..Scm::default()
-            };
-            let config = NetworkConfig {
-                length: 80,
-                embedding_size: 100,
-                ..NetworkConfig::new(Architecture::Scm(scm))
-            };
+            let scm = with(Scm::default(), |it| {
+                it.filters = vec![8; 4];
+                it.kernel_size = kernel_size;
+                it.pool_size = pool_size;
+            });
+            let config = with(NetworkConfig::new(Architecture::Scm(scm)), |it| {
+                it.length = 80;
+                it.embedding_size = 100;
+            });
             let network = Network::untrained(&config, 10, crate::common::ROWS, 1).unwrap();
             assert_eq!(network.logits(&texts([9, 90], 1)).unwrap().len(), 20);
         }

@@ -9,7 +9,9 @@ use mashair_neural::{
 };
 use rayon::prelude::*;
 
-use crate::common::{ROWS, accuracy, assert_close, config, fit, go_on, numbers, recipes, task};
+use crate::common::{
+    ROWS, accuracy, assert_close, config, fit, go_on, numbers, recipes, task, with,
+};
 use crate::pytorch::cross_entropy;
 
 fn small_scm(training: &str) -> NetworkConfig {
@@ -118,10 +120,9 @@ fn steps_match_adam_written_out_in_tensors() -> Result<()> {
         vectors: &vectors,
         frozen: false,
     });
-    let set = TrainingSet {
-        pretrained,
-        ..TrainingSet::new(&data.0, &data.1, 3, ROWS)
-    };
+    let set = with(TrainingSet::new(&data.0, &data.1, 3, ROWS), |it| {
+        it.pretrained = pretrained
+    });
     let trained = config.fit(&set, 1, &go_on)?;
 
     let network = CandleNetwork::new(&start, &Device::Cpu, DType::F64)?;
@@ -190,10 +191,9 @@ fn only_frozen_and_unused_rows_stay_as_they_start() {
             vectors: &[0.25; 8],
             frozen,
         });
-        let set = TrainingSet {
-            pretrained,
-            ..TrainingSet::new(&texts, &labels, 3, ROWS + 1)
-        };
+        let set = with(TrainingSet::new(&texts, &labels, 3, ROWS + 1), |it| {
+            it.pretrained = pretrained
+        });
         let table = |settings| {
             small_scm(settings)
                 .fit(&set, 1, &go_on)

@@ -37,7 +37,7 @@ impl LoadedVectors {
     /// Files each word under its token, so that it is spelled as the texts are.
     pub fn read(file: &VectorFile, analyzer: &Analyzer, documents: &Documents) -> Result<Self> {
         let mut wanted = Interner::default();
-        for token in documents.lexis().words().iter() {
+        for token in documents.interner().words().iter() {
             wanted.intern(&respell(token, file.aravec));
         }
         let (mut top, mut tokens) = (Interner::default(), Tokens::default());
@@ -64,7 +64,7 @@ impl LoadedVectors {
 
     /// The vectors for a model trained on `rows`: other rows must not decide which are kept.
     pub fn for_rows(&self, documents: &Documents, rows: &[usize]) -> Vectors {
-        let (lexis, aravec) = (self.table.lexis(), self.file.aravec);
+        let (lexis, aravec) = (self.table.interner(), self.file.aravec);
         let words = lexis.words().iter();
         let mut kept: Vec<bool> = words.map(|word| self.top.id(word).is_some()).collect();
         let tokens = rows.iter().flat_map(|&row| documents.tokens(row));

@@ -25,7 +25,7 @@ struct Settings {
 pub(super) fn store<'a>(classical: &'a Classical, out: &mut Arrays<'a>) -> Result<Stored> {
     let (Featurizer { ngrams, dense }, scorer) = (&*classical.featurizer, &classical.scorer);
     let vectors = dense.vectors.as_ref().map(|Vectors { table, aravec }| {
-        let words = table.lexis().words();
+        let words = table.interner().words();
         let shape = vec![words.len(), table.dimensions()];
         out.shaped(VECTORS, shape, table.values());
         (words, *aravec)

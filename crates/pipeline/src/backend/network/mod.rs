@@ -97,7 +97,7 @@ impl Method for NetworkConfig {
             pretrained: vectors
                 .as_ref()
                 .map(|Vectors { table, aravec }| PretrainedWords {
-                    words: table.lexis().clone(),
+                    words: table.interner().clone(),
                     aravec: *aravec,
                 }),
             length: config.length,
