@@ -27,7 +27,7 @@ pub struct InputArgs {
     /// The encoding of a file that is neither UTF-8 nor UTF-16, such as windows-1256
     #[arg(long)]
     encoding: Option<String>,
-    /// Read as csv, tsv, xlsx, jsonl, json, arff or lines, whatever the extension
+    /// Read as csv, tsv, xlsx (or xls or ods), jsonl, json, arff or lines, whatever the extension
     #[arg(long, value_name = "FORMAT")]
     input_format: Option<Format>,
     /// The character between cells

@@ -17,9 +17,9 @@ pub fn rows_error(error: &anyhow::Error) -> Option<&Error> {
 pub fn for_error(error: &Error) -> Option<String> {
     Some(match error {
         Error::NotFound { .. } => "`mashair datasets list` shows the data sets".into(),
-        Error::NotUtf8 { .. } => {
-            "For Arabic saved on Windows, give `--encoding windows-1256`".into()
-        }
+        Error::NotUtf8 {
+            is_mixed: false, ..
+        } => "For Arabic saved on Windows, give `--encoding windows-1256`".into(),
         Error::NotText { .. } => "For UTF-16, give `--encoding utf-16le`".into(),
         Error::AmbiguousQuote { .. } => {
             "Give `--quotes literal` if they are rows, or `--quotes strict` if they are one text"

@@ -67,7 +67,6 @@ pub fn read_notes<'a>(notes: impl IntoIterator<Item = &'a Note>) {
 }
 
 /// Says how many cells of a file were kept from becoming formulas.
-#[allow(dead_code)]
 pub fn guarded(cells: usize) {
     if cells > 0 {
         let plural = if cells == 1 { "" } else { "s" };

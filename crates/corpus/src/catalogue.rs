@@ -6,27 +6,17 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, LabelMap, Place, ReadOptions, Result};
+use crate::{Error, Place, Quotes, ReadOptions, Result};
 
 pub(crate) const SAMPLE: &[u8] = include_bytes!("../data/sample.csv");
 
 /// Where data sets are kept: `$MASHAIR_DATA`, or else `mashair` in the user's data folder.
 pub fn data_folder() -> PathBuf {
-    let variable = |name| {
-        env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
-    variable("MASHAIR_DATA").unwrap_or_else(|| {
-        let (name, under_home) = match env::consts::OS {
-            "windows" => ("LOCALAPPDATA", "AppData/Local"),
-            "macos" => ("XDG_DATA_HOME", "Library/Application Support"),
-            _ => ("XDG_DATA_HOME", ".local/share"),
-        };
-        variable(name)
-            .unwrap_or_else(|| env::home_dir().unwrap_or_default().join(under_home))
-            .join("mashair")
-    })
+    let given = env::var_os("MASHAIR_DATA").filter(|folder| !folder.is_empty());
+    given.map_or_else(
+        || dirs::data_local_dir().unwrap_or_default().join("mashair"),
+        PathBuf::from,
+    )
 }
 
 /// The data sets that mashair knows. It describes them; only `sample` comes with it.
@@ -171,35 +161,23 @@ pub struct RowFilter {
 impl Layout {
     /// `given`, with what it leaves unset taken from this layout.
     pub(crate) fn complete(&self, given: &ReadOptions) -> ReadOptions {
-        let (given, own) = (given.clone(), self.read.clone());
+        let (mut options, own) = (given.clone(), self.read.clone());
         // The mapping is of the layout's label column, and says nothing about another.
-        let same_labels = given.label_column.is_none() || given.label_column == own.label_column;
-        let mut label_map = given.label_map;
-        label_map.fall_back_on(&if same_labels {
-            own.label_map
-        } else {
-            LabelMap::default()
-        });
+        if given.label_column.is_none() || given.label_column == own.label_column {
+            options.label_map.fall_back_on(&own.label_map);
+        }
+        if given.quotes == Quotes::Auto {
+            options.quotes = own.quotes;
+        }
         ReadOptions {
-            text_column: given.text_column.or(own.text_column),
-            label_column: given.label_column.or(own.label_column),
-            labels: if given.labels.is_empty() && same_labels {
-                own.labels
-            } else {
-                given.labels
-            },
-            label_map,
-            known_labels: given.known_labels,
-            encoding: given.encoding.or(own.encoding),
-            format: given.format.or(own.format),
-            delimiter: given.delimiter.or(own.delimiter),
-            header: given.header.or(own.header),
-            quotes: if given.quotes == Default::default() {
-                own.quotes
-            } else {
-                given.quotes
-            },
-            sheet: given.sheet.or(own.sheet),
+            text_column: options.text_column.or(own.text_column),
+            label_column: options.label_column.or(own.label_column),
+            encoding: options.encoding.or(own.encoding),
+            format: options.format.or(own.format),
+            delimiter: options.delimiter.or(own.delimiter),
+            header: options.header.or(own.header),
+            sheet: options.sheet.or(own.sheet),
+            ..options
         }
     }
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use arabic_text::{Analyzer, AnalyzerConfig, Handling, Tokens};
-use foldhash::HashMap;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -77,12 +76,7 @@ impl Table {
 
     /// An id for each row that copies in `column` share, numbered from 0 by first appearance.
     pub fn copy_groups(&self, column: usize) -> Vec<u32> {
-        let mut ids = HashMap::with_capacity_and_hasher(self.len(), Default::default());
-        let id = |fingerprint| {
-            let next = ids.len() as u32;
-            *ids.entry(fingerprint).or_insert(next)
-        };
-        self.fingerprints(column).into_iter().map(id).collect()
+        mashair_core::number(self.fingerprints(column))
     }
 }
 

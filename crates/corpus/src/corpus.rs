@@ -46,10 +46,7 @@ impl Corpus {
         )?;
         let corpus = Self::label(table, text_column, labels);
         if corpus.is_empty() {
-            return Err(Error::Empty {
-                place: corpus.table.place().clone(),
-                what: "labelled rows",
-            });
+            return Err(corpus.table.place().empty("labelled rows"));
         }
         if options.labels.is_empty() {
             Ok(corpus)
@@ -67,12 +64,8 @@ impl Corpus {
     /// ```
     pub fn from_pairs(pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
         let mut table = Table::new(Arc::new(Schema::of_pairs()));
-        let mut row = Row::new();
         for ((text, label), line) in pairs.into_iter().zip(1..) {
-            row.start(line);
-            row.cells.push(text.as_ref());
-            row.cells.push(label.as_ref());
-            table.push(&row);
+            table.push(&Row::on_line(line, [text.as_ref(), label.as_ref()]));
         }
         let labels = Labels::read_at(
             table.place(),

@@ -64,6 +64,11 @@ impl Place {
         }
     }
 
+    pub(crate) fn empty(&self, what: &'static str) -> Error {
+        let place = self.clone();
+        Error::Empty { place, what }
+    }
+
     pub(crate) fn record_too_large(&self) -> Error {
         self.too_large("bytes in a record", limits::RECORD_BYTES as u64)
     }
@@ -118,11 +123,9 @@ pub enum Error {
     #[error("{place}: no such file, folder or data set")]
     NotFound { place: Place },
 
-    /// The bytes are not UTF-8.
-    #[error(
-        "{place}: this is not UTF-8 text: the line is damaged, or the file has another encoding"
-    )]
-    NotUtf8 { place: Place },
+    /// The bytes are not UTF-8. If the text before them is, the file `is_mixed`.
+    #[error("{place}: this is not UTF-8 text{}", if *is_mixed { ", though what precedes it is: the line is damaged" } else { "" })]
+    NotUtf8 { place: Place, is_mixed: bool },
 
     /// Some files of a folder are UTF-8 and some are not, so no one encoding reads them all.
     #[error(

@@ -41,6 +41,10 @@ pub struct ReadOptions {
     pub quotes: Quotes,
     /// The worksheet: a name in any case, or a number counted from 1.
     pub sheet: Option<String>,
+    /// Hand out a pipe's rows as they arrive. Its layout is then that of what came within 0.3
+    /// seconds of its first line.
+    #[serde(skip)]
+    pub live: bool,
 }
 
 /// What double quotes mean in delimited text.
@@ -65,7 +69,7 @@ pub enum Format {
     Csv,
     /// Delimited text. Reading finds the delimiter; writing uses tabs.
     Tsv,
-    /// An Excel workbook.
+    /// A workbook. Reading also takes xls and ods.
     Xlsx,
     /// One JSON value a line.
     #[serde(rename = "jsonl", alias = "ndjson")]

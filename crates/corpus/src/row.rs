@@ -1,64 +1,133 @@
-//! Cells packed into one string.
+//! Rows, and the cells of a row or a column.
 
-/// A sequence of strings in two allocations.
+use mashair_core::Strings;
+
+/// What a cell was in its source, so that it can be the same on the way out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
+pub(crate) enum Kind {
+    /// The format has no types.
+    #[default]
+    Unknown,
+    /// Delimited text that had an apostrophe before a formula.
+    Guarded,
+    Text,
+    Number,
+    Boolean,
+    /// A date, a time or both, in ISO 8601.
+    Date,
+    /// JSON text, or nothing for null.
+    Json,
+}
+
+/// The cells of a row or a column. Gaps take no memory, so rows may each have fields of their own.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cells {
-    text: String,
-    ends: Vec<usize>,
+    stored: Strings,
+    /// The kinds of the stored cells, up to the last that has one.
+    kinds: Vec<Kind>,
+    /// The index of each stored cell; empty while there is no gap.
+    indices: Vec<usize>,
+    len: usize,
 }
 
 impl Cells {
     pub(crate) fn len(&self) -> usize {
-        self.ends.len()
+        self.len
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.text.len() + size_of_val(self.ends.as_slice())
+        self.stored.bytes()
     }
 
     /// The cell at `index`; empty past the end.
     #[inline]
     pub(crate) fn get(&self, index: usize) -> &str {
-        let Some(&end) = self.ends.get(index) else {
-            return "";
-        };
-        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+        self.typed(index).0
     }
 
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        (0..self.len()).map(|index| self.get(index))
-    }
-
-    /// Starts or continues a cell, which `push` completes.
     #[inline]
+    pub(crate) fn typed(&self, index: usize) -> (&str, Kind) {
+        match self.indices.is_empty() {
+            true => self.slot(index),
+            false => self.slot(self.indices.binary_search(&index).unwrap_or(self.len)),
+        }
+    }
+
+    #[inline]
+    fn slot(&self, slot: usize) -> (&str, Kind) {
+        let kind = self.kinds.get(slot).copied();
+        (self.stored.get(slot), kind.unwrap_or_default())
+    }
+
+    /// The cells that are not gaps, with their indices.
+    pub(crate) fn stored(&self) -> impl DoubleEndedIterator<Item = (usize, (&str, Kind))> {
+        let index = |slot| self.indices.get(slot).copied().unwrap_or(slot);
+        (0..self.stored.len()).map(move |slot| (index(slot), self.slot(slot)))
+    }
+
+    /// Starts or continues a cell, which `push` or `put` completes.
     pub(crate) fn push_part(&mut self, part: &str) {
-        self.text.push_str(part);
+        self.stored.push_part(part);
     }
 
     #[inline]
     pub(crate) fn push(&mut self, cell: &str) {
-        self.text.push_str(cell);
-        self.ends.push(self.text.len());
+        self.put(self.len, (cell, Kind::Unknown));
     }
 
-    /// Drops cells, or adds empty ones, to have `len`.
+    /// Adds a cell at `index`, which is past the end.
+    #[inline]
+    pub(crate) fn put(&mut self, index: usize, (cell, kind): (&str, Kind)) {
+        let slot = self.stored.len();
+        if index != slot {
+            self.indices.extend(self.indices.len()..slot);
+            self.indices.push(index);
+        }
+        if kind != Kind::Unknown {
+            self.kinds.resize(slot, Kind::Unknown);
+            self.kinds.push(kind);
+        }
+        self.stored.push(cell);
+        self.len = index + 1;
+    }
+
+    pub(crate) fn replace(&mut self, index: usize, cell: (&str, Kind)) {
+        let before = self.stored().filter(|&(other, _)| other < index);
+        let after = self.stored().filter(|&(other, _)| other > index);
+        let mut cells = Self::default();
+        for (index, cell) in before.chain([(index, cell)]).chain(after) {
+            cells.put(index, cell);
+        }
+        cells.len = cells.len.max(self.len);
+        *self = cells;
+    }
+
+    /// Drops cells, or adds a gap, to have `len`.
     pub(crate) fn resize(&mut self, len: usize) {
-        self.ends.resize(len, self.text.len());
-        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+        let kept = match self.indices.is_empty() {
+            true => len.min(self.stored.len()),
+            false => self.indices.partition_point(|&index| index < len),
+        };
+        self.stored.resize(kept);
+        self.kinds.truncate(kept);
+        self.indices.truncate(kept);
+        self.len = len;
     }
 
     /// How many cells there are up to the last that is not blank.
     pub(crate) fn used(&self) -> usize {
-        (0..self.len())
-            .rfind(|&index| !is_blank(self.get(index)))
-            .map_or(0, |last| last + 1)
+        let last = self.stored().rfind(|(_, (cell, _))| !is_blank(cell));
+        last.map_or(0, |(index, _)| index + 1)
     }
 }
 
-impl<S: AsRef<str>> FromIterator<S> for Cells {
-    fn from_iter<I: IntoIterator<Item = S>>(items: I) -> Self {
+impl<'a> FromIterator<(&'a str, Kind)> for Cells {
+    fn from_iter<I: IntoIterator<Item = (&'a str, Kind)>>(items: I) -> Self {
         let mut cells = Self::default();
-        items.into_iter().for_each(|cell| cells.push(cell.as_ref()));
+        items
+            .into_iter()
+            .for_each(|cell| cells.put(cells.len, cell));
         cells
     }
 }
@@ -90,7 +159,7 @@ impl Row {
 
     /// One cell for each column.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.cells.iter()
+        (0..self.cells.len).map(|column| self.cell(column))
     }
 
     /// The line of the source on which the row starts, counted from 1.
@@ -99,10 +168,12 @@ impl Row {
     }
 
     pub(crate) fn on_line(line: u64, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        Self {
-            line,
-            ..Self::from_iter(cells)
-        }
+        let mut row = Self::new();
+        row.line = line;
+        cells
+            .into_iter()
+            .for_each(|cell| row.cells.push(cell.as_ref()));
+        row
     }
 
     pub(crate) fn start(&mut self, line: u64) {
@@ -112,7 +183,7 @@ impl Row {
     }
 
     pub(crate) fn is_blank(&self) -> bool {
-        is_blank(&self.cells.text)
+        self.cells.used() == 0
     }
 
     /// How many cells are not blank.
@@ -123,9 +194,6 @@ impl Row {
 
 impl<S: AsRef<str>> FromIterator<S> for Row {
     fn from_iter<I: IntoIterator<Item = S>>(cells: I) -> Self {
-        Self {
-            cells: cells.into_iter().collect(),
-            ..Self::default()
-        }
+        Self::on_line(0, cells)
     }
 }

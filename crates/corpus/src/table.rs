@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use mashair_core::Strings;
+
 use crate::read::Schema;
-use crate::row::Cells;
+use crate::row::{Cells, Kind};
 use crate::spelling::UniqueNames;
 use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json};
 
@@ -14,10 +16,10 @@ use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json}
 #[derive(Clone, Debug)]
 pub struct Table {
     schema: Arc<Schema>,
-    columns: Vec<Cells>,
+    pub(crate) columns: Vec<Cells>,
     lines: Vec<u64>,
     /// Each row's JSON object, so that it can be written back as it came.
-    objects: Cells,
+    pub(crate) objects: Strings,
     pub(crate) notes: Vec<Note>,
 }
 
@@ -33,7 +35,7 @@ impl Table {
             schema,
             columns,
             lines: Vec::new(),
-            objects: Cells::default(),
+            objects: Strings::default(),
             notes: Vec::new(),
         }
     }
@@ -58,8 +60,10 @@ impl Table {
     }
 
     pub(crate) fn push(&mut self, row: &Row) {
-        for (index, column) in self.columns.iter_mut().enumerate() {
-            column.push(row.cell(index));
+        for (index, cell) in row.cells.stored() {
+            if let Some(column) = self.columns.get_mut(index) {
+                column.put(self.lines.len(), cell);
+            }
         }
         if !row.json.is_empty() {
             self.objects.resize(self.lines.len());
@@ -134,8 +138,12 @@ impl Table {
         self.lines.get(row).copied().unwrap_or(0)
     }
 
-    pub(crate) fn object(&self, row: usize) -> &str {
-        self.objects.get(row)
+    /// Whether the columns of a known export mark `row` as a retweet.
+    pub fn is_retweet(&self, row: usize) -> bool {
+        let tests = &self.schema.retweets;
+        tests
+            .iter()
+            .any(|&(column, test)| test(self.cell(row, column)))
     }
 
     /// What reading decided or left out.
@@ -146,15 +154,31 @@ impl Table {
     /// A table of `rows`, in that order. Numbers past the last row are ignored.
     pub fn subset(&self, rows: &[usize]) -> Self {
         let rows = || rows.iter().copied().filter(|&row| row < self.len());
-        let pick = |cells: &Cells| match cells.len() {
-            0 => Cells::default(),
-            _ => rows().map(|row| cells.get(row)).collect(),
-        };
+        let pick = |cells: &Cells| rows().map(|row| cells.typed(row)).collect();
+        let objects = rows().filter(|_| !self.objects.is_empty());
         Self {
             schema: Arc::clone(&self.schema),
             columns: self.columns.iter().map(pick).collect(),
             lines: rows().map(|row| self.lines[row]).collect(),
-            objects: pick(&self.objects),
+            objects: objects.map(|row| self.objects.get(row)).collect(),
+            notes: self.notes.clone(),
+        }
+    }
+
+    /// A table of `columns`, in that order, with nothing of any other JSON field. Numbers past the
+    /// last column are ignored.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        let columns = Vec::from_iter(
+            columns
+                .iter()
+                .copied()
+                .filter(|&at| at < self.columns.len()),
+        );
+        Self {
+            schema: Arc::new(self.schema.select(&columns)),
+            columns: columns.iter().map(|&at| self.columns[at].clone()).collect(),
+            lines: self.lines.clone(),
+            objects: Strings::default(),
             notes: self.notes.clone(),
         }
     }
@@ -166,10 +190,8 @@ impl Table {
         name: &str,
         cells: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<usize> {
-        let cells = self.one_a_row(cells)?;
         let name = UniqueNames::beside(self.columns()).claim(name);
-        self.objects =
-            self.edited_objects(|row, object| Ok(json::with_field(object, &name, cells.get(row))))?;
+        let cells = self.edit(&name, &Cells::default(), cells)?;
         Arc::make_mut(&mut self.schema).columns.push(name);
         self.columns.push(cells);
         Ok(self.columns.len() - 1)
@@ -181,46 +203,46 @@ impl Table {
         column: usize,
         cells: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<()> {
-        self.replace_column(column, self.one_a_row(cells)?)
-    }
-
-    pub(crate) fn replace_column(&mut self, column: usize, cells: Cells) -> Result<()> {
-        let Some(path) = self.columns().get(column).cloned() else {
-            return Err(self
-                .schema
-                .unknown_column(&column.saturating_add(1).to_string()));
+        let unknown = || {
+            self.schema
+                .unknown_column(&column.saturating_add(1).to_string())
         };
-        self.objects = self.edited_objects(|row, object| match cells.get(row) {
-            same if same == self.cell(row, column) => Ok(object.to_owned()),
-            new => json::with_value(object, &path, new),
-        })?;
-        self.columns[column] = cells;
+        let path = self.columns().get(column).cloned().ok_or_else(unknown)?;
+        self.columns[column] = self.edit(&path, &self.columns[column].clone(), cells)?;
         Ok(())
     }
 
-    fn one_a_row(&self, cells: impl IntoIterator<Item: AsRef<str>>) -> Result<Cells> {
-        let cells: Cells = cells.into_iter().take(self.len() + 1).collect();
-        if cells.len() != self.len() {
-            let rows = self.len();
-            return Err(Error::InvalidOption(format!(
-                "a column of this table needs {rows} cells"
-            )));
-        }
-        Ok(cells)
-    }
-
-    fn edited_objects(
-        &self,
-        edit: impl Fn(usize, &str) -> serde_json::Result<String>,
+    /// The column of `cells`, once those that differ from `old` are at `path` in the JSON objects.
+    fn edit(
+        &mut self,
+        path: &str,
+        old: &Cells,
+        cells: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<Cells> {
-        self.objects
-            .iter()
-            .enumerate()
-            .map(|(row, object)| match object {
-                "" => Ok(String::new()),
-                _ => edit(row, object)
-                    .map_err(|error| self.place().at(self.line(row)).malformed(error)),
-            })
-            .collect()
+        let (mut column, mut objects) = (Cells::default(), Strings::default());
+        for (row, cell) in cells.into_iter().take(self.len() + 1).enumerate() {
+            let (cell, object) = (cell.as_ref(), self.objects.get(row));
+            let is_same = row < old.len() && cell == old.get(row);
+            column.put(
+                row,
+                if is_same {
+                    old.typed(row)
+                } else {
+                    (cell, Kind::Unknown)
+                },
+            );
+            let edited =
+                (!is_same && !object.is_empty()).then(|| json::with_cell(object, path, cell));
+            let edited = edited
+                .transpose()
+                .map_err(|error| self.place().malformed(error))?;
+            objects.push(edited.as_ref().map_or(object, |edited| edited.get()));
+        }
+        if column.len() != self.len() {
+            let problem = format!("a column of this table needs {} cells", self.len());
+            return Err(Error::InvalidOption(problem));
+        }
+        self.objects = objects;
+        Ok(column)
     }
 }

@@ -9,7 +9,7 @@ use mashair_corpus::{Format, RowReader, RowWriter, Value, printable};
 use rayon::prelude::*;
 use serde_json::value::{RawValue, to_raw_value};
 
-use mashair_pipeline::{Classifier, Error, Explanation, Outcome, Prediction};
+use mashair_pipeline::{Classifier, Error, Explanation, Outcome, Prediction, rounded};
 
 use crate::Result;
 
@@ -63,6 +63,14 @@ pub struct Labelled {
     pub unsure: usize,
     /// The rows with nothing usable in them.
     pub without_text: usize,
+    /// The rows in another language, or garbled.
+    pub unreadable: usize,
+    /// The rows that the model could not answer.
+    pub failed: usize,
+    /// Why the first of those failed.
+    pub failure: Option<String>,
+    /// The cells that were kept from becoming formulas.
+    pub guarded: usize,
 }
 
 impl fmt::Display for Labelled {
@@ -80,6 +88,11 @@ impl fmt::Display for Labelled {
         let others = [
             ("unsure", self.unsure),
             ("with no usable text", self.without_text),
+            (
+                "unreadable (another language, or garbled text)",
+                self.unreadable,
+            ),
+            ("failed", self.failed),
         ];
         let mut counts = labels.chain(others).filter(|&(_, rows)| rows > 0);
         counts.try_for_each(|(what, rows)| write!(f, ", {rows} {}", printable(what)))
@@ -91,6 +104,11 @@ impl Labelled {
         self.rows += 1;
         self.unsure += usize::from(prediction.outcome() == Outcome::Unsure);
         self.without_text += usize::from(prediction.outcome() == Outcome::NoUsableText);
+        self.unreadable += usize::from(prediction.outcome() == Outcome::Unreadable);
+        if let Some(cause) = prediction.error() {
+            self.failed += 1;
+            self.failure.get_or_insert_with(|| cause.to_string());
+        }
         if let Some(rows) = prediction
             .label()
             .and_then(|label| self.labels.get_mut(label))
@@ -100,11 +118,6 @@ impl Labelled {
     }
 }
 
-/// Four decimals, which print as they read.
-fn rounded(value: f32) -> f64 {
-    (f64::from(value) * 1e4).round() / 1e4
-}
-
 /// An explanation as it is written, made in parallel so that the writer only copies it.
 enum ExplanationCell {
     Whole(Box<RawValue>),
@@ -112,13 +125,14 @@ enum ExplanationCell {
 }
 
 impl ExplanationCell {
-    fn new(explanation: Explanation, as_json: bool) -> Self {
+    fn new(explanation: &Explanation, as_json: bool) -> Self {
         if as_json {
-            let json = to_raw_value(&explanation).expect("strings and numbers serialise");
+            let json = to_raw_value(explanation).expect("strings and numbers serialise");
             return Self::Whole(json);
         }
         let words = explanation.strongest(WORDS_SHOWN).into_iter();
-        let words = words.map(|word| format!("{} ({:+.2})", word.text, word.weight));
+        let words =
+            words.map(|word| format!("{} ({} {:.2})", word.text, word.toward, word.weight.abs()));
         Self::StrongestWords(words.collect::<Vec<_>>().join(" "))
     }
 
@@ -132,7 +146,8 @@ impl ExplanationCell {
 
 /// Streams the rows of `reader` to a file, in order and with all their columns, adding
 /// `predicted_label` (`label` in JSON), `confidence` and `outcome`. The file appears only when
-/// it is whole. `progress` hears the number of rows written, and can cancel.
+/// it is whole; a stream gets each row as soon as it is labelled. A row that the model could not
+/// answer keeps its place, and counts in [`Labelled::failed`]. `progress` hears the number of rows written, and can cancel.
 pub fn label_rows(
     model: &Classifier,
     reader: &mut RowReader,
@@ -167,11 +182,10 @@ pub fn label_rows(
         ..Labelled::default()
     };
     while let Some(table) = reader.read_chunk(CHUNK_ROWS)? {
-        let predictions = model.predict_table(&table)?;
+        let predictions = model.predict_each_row(&table)?;
         let explained = predictions.par_iter().filter(|_| settings.explain);
         let explanations: Vec<_> = explained
-            .map(|prediction| prediction.explanation().cloned().unwrap_or_default())
-            .map(|why| ExplanationCell::new(why, as_json))
+            .map(|prediction| Some(ExplanationCell::new(prediction.explanation()?, as_json)))
             .collect();
         let mut cells = Vec::new();
         for (row, prediction) in predictions.iter().enumerate() {
@@ -186,21 +200,17 @@ pub fn label_rows(
                     .chain(std::iter::repeat(Value::Null))
                     .take(by_label.len()),
             );
-            let shown = |why| {
-                if prediction.outcome() != Outcome::NoUsableText {
-                    ExplanationCell::value(why)
-                } else {
-                    Value::Null
-                }
-            };
-            cells.extend(explanations.get(row).map(shown));
+            let why = explanations.get(row).map(Option::as_ref);
+            cells.extend(why.map(|why| why.map_or(Value::Null, ExplanationCell::value)));
             writer.write_table_row(&table, row, &cells)?;
             labelled.count(prediction);
         }
+        writer.flush()?;
         if progress(labelled.rows).is_break() {
             return Err(Error::Cancelled.into());
         }
     }
+    labelled.guarded = writer.guarded();
     writer.finish()?;
     Ok(labelled)
 }

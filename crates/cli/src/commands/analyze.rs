@@ -75,17 +75,21 @@ impl Args {
 
     pub fn run(self) -> Result<()> {
         let analyzer = Analyzer::new(&self.config()?)?;
-        let mut lines = TextLines::open(&self.file, &self.input.options()?)?;
+        let mut options = self.input.options()?;
+        options.live = true;
+        let mut lines = TextLines::open(&self.file, &options)?;
         let mut out = BufWriter::with_capacity(128 << 10, io::stdout().lock());
         let mut tokens = Tokens::default();
-        while let Some(text) = lines.next_text()? {
-            let mut written = self.write(&analyzer, text, &mut tokens, &mut out);
-            if lines.may_wait() {
-                written = written.and_then(|()| out.flush());
+        loop {
+            while let Some(text) = lines.next_text()? {
+                let written = self.write(&analyzer, text, &mut tokens, &mut out);
+                written.map_err(ui::of_stdout)?;
             }
-            written.map_err(ui::of_stdout)?;
+            out.flush().map_err(ui::of_stdout)?;
+            if !lines.wait()? {
+                return Ok(());
+            }
         }
-        Ok(out.flush().map_err(ui::of_stdout)?)
     }
 
     fn write(

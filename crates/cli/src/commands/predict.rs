@@ -46,7 +46,10 @@ impl Args {
         let model = model::open(self.model.as_deref())?.among(&self.input.labels)?;
         let model = model.unsure_below(self.unsure_below.unwrap_or(0.0));
         let mut reader = if self.text.is_empty() {
-            RowReader::open(&self.file, &self.input.options()?)?
+            let mut options = self.input.options()?;
+            // A file appears only at the end, so its columns can wait for every row.
+            options.live = self.output == *"-" || (self.output.exists() && !self.output.is_file());
+            RowReader::open(&self.file, &options)?
         } else {
             RowReader::from_texts(&self.text)?
         };
@@ -65,8 +68,18 @@ impl Args {
         let labelled = label_rows(&model, &mut reader, &settings, ui::row_counter())?;
         if self.text.is_empty() {
             ui::read_notes(&reader.notes());
-            ui::note(labelled);
         }
-        Ok(())
+        if self.text.is_empty() || labelled.unreadable > 0 {
+            ui::note(&labelled);
+        }
+        ui::guarded(labelled.guarded);
+        match labelled.failure {
+            Some(cause) => anyhow::bail!(
+                "{} of {} rows failed: {cause}",
+                labelled.failed,
+                labelled.rows
+            ),
+            None => Ok(()),
+        }
     }
 }

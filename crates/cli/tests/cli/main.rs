@@ -5,6 +5,7 @@ mod bad_input;
 mod correction;
 mod datasets;
 mod evaluate;
+mod pipes;
 mod predict;
 mod workflow;
 

@@ -111,7 +111,7 @@ impl Dialect {
             splits.push(split);
             row.line += split.inner_lines + 1;
         }
-        if rows.is_empty() && !view.is_last {
+        if rows.is_empty() && !view.is_last && !view.is_open {
             return Err(window.here().record_too_large());
         }
         let start = Start::find(&rows, options);

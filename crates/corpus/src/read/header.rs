@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::profile::{Profile, Resemblance, SHORT, has_arabic, is_numeric, resemblance};
+use super::profile::{Profile, SHORT, has_arabic, is_numeric, resembles};
 use super::schema::is_known_name;
 use crate::label::polarity;
 use crate::row::is_blank;
@@ -143,9 +143,7 @@ fn has_data_above(rows: &[Row], header: usize, profiles: &[Profile]) -> bool {
             .iter()
             .zip(row.cells())
             .any(|(profile, cell)| !profile.is_regular() && !is_blank(cell));
-        row.cells.len() == profiles.len()
-            && has_text
-            && resemblance(profiles, row) == Resemblance::Like
+        row.cells.len() == profiles.len() && has_text && resembles(profiles, row) == Some(true)
     };
     // A detail such as `Rows,3` can look like data too; real data does not stop at a blank row.
     let adjoining = rows[..header]
@@ -188,7 +186,7 @@ fn named_header(rows: &[Row], options: &ReadOptions) -> Option<usize> {
         }
         let profiles = Profile::of(below, row.cells.len());
         let has_values = row.cells().any(is_value);
-        let like_data = has_values && resemblance(&profiles, row) == Resemblance::Like;
+        let like_data = has_values && resembles(&profiles, row) == Some(true);
         // A lone word is a header only over one column, and then not in the middle of it.
         let is_in_column = || index > first + 1 && !rows[index - 1].is_blank();
         let is_over_table =

@@ -1,13 +1,16 @@
 //! Several files read as one table: the parts of a data set, or a folder of classes.
 
+use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
 use super::schema::is_name_for;
-use super::source::{file_stream, open_file};
+use super::source::{bytes, is_workbook, open_stream};
 use super::window::Window;
-use super::{Records, Role};
+use super::{Loaded, Records, Role};
+use crate::label::polarity;
 use crate::spelling::{UniqueNames, find, fold, unnamed};
 use crate::terminal::list;
 use crate::{Error, Format, Note, Place, ReadOptions, Result, Row, RowFilter, json};
@@ -33,46 +36,63 @@ impl Part {
     }
 
     fn open(&self, options: &ReadOptions) -> Result<Box<dyn Records>> {
+        let (stream, place, mut options) = bytes(&self.path, options)?;
         if self.is_document {
-            let window = Window::new(
-                file_stream(&self.path)?,
-                Place::of(&self.path),
-                options.encoding.as_deref(),
-            )?;
-            let view = window.view();
-            if !view.is_last {
-                return Err(window.place.record_too_large());
-            }
-            return Ok(Box::new(Document(
-                ["text".to_owned()],
-                Some(view.text.trim().to_owned()),
+            let window = Window::new(stream, place, &options)?;
+            let view = Some(window.view()).filter(|view| view.is_last);
+            let text = view.ok_or_else(|| window.place.record_too_large())?.text;
+            return Ok(Box::new(Loaded::new(
+                ["text"],
+                vec![Row::on_line(1, [text.trim()])],
             )));
         }
         // In a class's text file every line is a text, whatever commas and tabs it has.
-        let is_text = self.class.is_some()
+        if self.class.is_some()
             && Format::from_path(&self.path).is_none()
-            && options.delimiter.is_none();
-        let format = options.format.or(is_text.then_some(Format::Lines));
-        open_file(
-            &self.path,
-            &ReadOptions {
-                format,
-                ..options.clone()
-            },
-        )
+            && options.delimiter.is_none()
+        {
+            options.format.get_or_insert(Format::Lines);
+        }
+        open_stream(stream, place, &options)
+    }
+
+    /// Whether the file starts as UTF-8; `None` if its encoding cannot matter or is marked.
+    fn is_utf8(&self) -> Option<bool> {
+        let mut head = Vec::new();
+        std::fs::File::open(&self.path)
+            .ok()?
+            .take(1 << 16)
+            .read_to_end(&mut head)
+            .ok()?;
+        let is_plain = head.is_ascii()
+            || is_workbook(&head)
+            || encoding_rs::Encoding::for_bom(&head).is_some();
+        (!is_plain).then(|| {
+            str::from_utf8(&head)
+                .err()
+                .and_then(|error| error.error_len())
+                .is_none()
+        })
     }
 }
 
-struct Document([String; 1], Option<String>);
-
-impl Records for Document {
-    fn columns(&self) -> &[String] {
-        &self.0
-    }
-
-    fn read(&mut self, row: &mut Row) -> Result<bool> {
-        row.start(1);
-        Ok(self.1.take().map(|text| row.cells.push(&text)).is_some())
+/// The label that a file or folder called `name` gives: `train_neg` is negative.
+fn class_of(name: &str, options: &ReadOptions) -> String {
+    let words = Vec::from_iter(name.split(|c: char| !c.is_alphabetic()));
+    let sides = |length| {
+        Vec::from_iter(
+            words
+                .windows(length)
+                .filter_map(|run| polarity(&run.join(" "))),
+        )
+    };
+    let is_negated = words
+        .iter()
+        .any(|word| ["no", "non", "not", "غير"].contains(&&*fold(word)));
+    match (sides(2).as_slice(), sides(1).as_slice()) {
+        _ if options.label_map.get(name).is_some() || is_negated => name.to_owned(),
+        ([side, ..], [_]) | ([], [side]) => (*side).to_owned(),
+        _ => name.to_owned(),
     }
 }
 
@@ -97,10 +117,7 @@ impl Joined {
         options: &ReadOptions,
     ) -> Result<Self> {
         let mut rest = parts.into_iter();
-        let part = rest.next().ok_or_else(|| Error::Empty {
-            place: place.clone(),
-            what: "files to read",
-        })?;
+        let part = rest.next().ok_or_else(|| place.empty("files to read"))?;
         let current = part.open(options)?;
         let mut columns = current.columns().to_vec();
         let locate = |filter: &RowFilter| match find(&columns, &filter.column) {
@@ -137,26 +154,37 @@ impl Joined {
     pub(super) fn folder(folder: &Path, options: &ReadOptions) -> Result<Self> {
         let (mut parts, mut skipped) = (Vec::new(), Vec::new());
         for path in entries(folder, &mut skipped)? {
-            if path.is_dir() {
-                let class = path
-                    .file_name()
-                    .map(|name| name.to_string_lossy().into_owned());
-                let documents = entries(&path, &mut skipped)?.into_iter();
-                parts.extend(documents.map(|path| Part {
-                    path,
-                    class: class.clone(),
-                    is_document: true,
-                }));
+            let is_document = path.is_dir();
+            let name = if is_document {
+                path.file_name()
             } else {
-                let class = path
-                    .file_stem()
-                    .map(|stem| stem.to_string_lossy().into_owned());
-                parts.push(Part {
-                    path,
-                    class,
-                    is_document: false,
-                });
-            }
+                path.file_stem()
+            };
+            let class = name.map(|name| class_of(&name.to_string_lossy(), options));
+            let paths = if is_document {
+                entries(&path, &mut skipped)?
+            } else {
+                vec![path]
+            };
+            parts.extend(paths.into_iter().map(|path| Part {
+                path,
+                class: class.clone(),
+                is_document,
+            }));
+        }
+        let (utf8, others): (Vec<_>, Vec<_>) = (parts
+            .iter()
+            .filter_map(|part| Some((part.is_utf8()?, &part.path))))
+        .partition(|file| file.0);
+        if !utf8.is_empty() && !others.is_empty() {
+            let name = |(_, path): (_, &PathBuf)| {
+                path.strip_prefix(folder)
+                    .unwrap_or(path)
+                    .display()
+                    .to_string()
+            };
+            let (place, files) = (Place::of(folder), others.into_iter().map(name).collect());
+            return Err(Error::MixedEncodings { place, files });
         }
         let mut joined = Self::new(parts, None, &Place::of(folder), options)?;
         joined
@@ -200,52 +228,44 @@ impl Joined {
 }
 
 /// The position in `found` of each column of `expected`. Beside named columns, a nameless one
-/// (the row numbers that pandas saves) may be in only one of the two.
+/// (the row numbers that pandas saves) may be in only one of the two. So may any column of a data
+/// set that `is_catalogued`.
 fn align(found: &[String], expected: &[String], is_catalogued: bool) -> Option<Vec<Option<usize>>> {
     let positions: HashMap<_, _> = found.iter().map(|name| fold(name)).zip(0..).collect();
-    let order: Vec<_> = expected
-        .iter()
-        .map(|name| positions.get(&fold(name)).copied())
-        .collect();
-    let is_named = |names: &[String], column: usize| names[column] != unnamed(column);
-    let kept = (0..expected.len()).filter(|&column| order[column].is_some());
-    let has_all = |names: &[String]| {
-        (0..names.len())
-            .filter(|&column| is_named(names, column))
-            .count()
+    let named = |names: &[String]| {
+        let named = names
+            .iter()
+            .zip(0..)
+            .filter(|&(name, at)| *name != unnamed(at));
+        BTreeSet::from_iter(named.map(|(name, _)| fold(name)))
     };
-    let shared = kept.filter(|&column| is_named(expected, column)).count();
-    let is_same = shared == has_all(found) && shared == has_all(expected);
-    let fits = match is_catalogued {
-        true => true,
-        false => is_same && (shared > 0 || found.len() == expected.len()),
-    };
-    fits.then_some(order)
+    let is_even = !named(found).is_empty() || found.len() == expected.len();
+    let position = |name: &String| positions.get(&fold(name)).copied();
+    (is_catalogued || is_even && named(found) == named(expected))
+        .then(|| expected.iter().map(position).collect())
 }
 
 /// The entries of `folder` that may be data, sorted. The visible others go to `skipped`.
 fn entries(folder: &Path, skipped: &mut Vec<String>) -> Result<Vec<PathBuf>> {
-    let listing = std::fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listing.map_err(|error| Place::of(folder).io(error))?;
-    paths.sort_unstable();
-    paths.retain(|path| {
-        let stem = fold(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let mut paths = Vec::new();
+    for entry in std::fs::read_dir(folder).map_err(|error| Place::of(folder).io(error))? {
+        let entry = entry.map_err(|error| Place::of(folder).io(error))?;
+        let stem = fold(
+            &entry
+                .path()
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy(),
+        );
         // `~$` starts the lock file of a workbook that is open.
-        if stem.starts_with('.') || stem.starts_with("~$") || stem == "__macosx" {
-            return false;
+        let is_hidden = stem.starts_with('.') || stem.starts_with("~$") || stem == "__macosx";
+        if NOT_DATA.contains(&stem.as_str()) {
+            skipped.push(entry.file_name().to_string_lossy().into_owned());
+        } else if !is_hidden {
+            paths.push(entry.path());
         }
-        let is_data = !NOT_DATA.contains(&stem.as_str());
-        if !is_data {
-            skipped.push(
-                path.file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned(),
-            );
-        }
-        is_data
-    });
+    }
+    paths.sort_unstable();
     Ok(paths)
 }
 
@@ -263,25 +283,25 @@ impl Records for Joined {
                 return Ok(false);
             }
             if let Some(order) = &self.order {
-                row.cells = order
-                    .iter()
-                    .map(|column| column.map_or("", |column| row.cell(column)))
-                    .collect();
+                let cell = |column: &Option<usize>| row.cells.typed(column.unwrap_or(usize::MAX));
+                row.cells = order.iter().map(cell).collect();
             }
             if self
                 .filter
                 .as_ref()
-                .is_none_or(|(column, value)| row.cell(*column) == value)
+                .is_some_and(|(column, value)| row.cell(*column) != value)
             {
-                if let Some(class) = &self.part.class {
-                    if !row.json.is_empty() {
-                        row.json =
-                            json::with_field(&row.json, &self.columns[row.cells.len()], class);
-                    }
-                    row.cells.push(class);
-                }
-                return Ok(true);
+                continue;
             }
+            if let Some(class) = &self.part.class {
+                if let Ok(object) =
+                    json::with_cell(&row.json, &self.columns[row.cells.len()], class)
+                {
+                    row.json = object.get().to_owned();
+                }
+                row.cells.push(class);
+            }
+            return Ok(true);
         }
     }
 
@@ -293,7 +313,7 @@ impl Records for Joined {
             .collect()
     }
 
-    fn declared_label(&self) -> Option<usize> {
-        self.current.declared_label()
+    fn declared_labels(&self) -> Vec<usize> {
+        self.current.declared_labels()
     }
 }

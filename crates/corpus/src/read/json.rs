@@ -1,261 +1,304 @@
-//! JSON Lines and JSON arrays, with nested fields as dotted columns.
+//! JSON Lines and JSON documents, with nested fields as dotted columns.
 //!
 //! A field can first appear in the last record, so the columns are known only at the end. The
-//! records wait in a temporary file until then, which also serves a pipe that cannot be reread.
+//! records wait in a temporary file until then, which also serves a pipe that cannot be reread. A
+//! live stream has the columns of the records that came before its deadline.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::time::Instant;
 
-use foldhash::HashMap;
+use mashair_core::Interner;
 use serde_json::value::RawValue;
 use tempfile::SpooledTempFile;
 
+use super::layouts::{Key, known};
 use super::schema::is_name_for;
 use super::window::Window;
-use super::{Records, Role};
+use super::{Records, Role, annotations, frames};
 use crate::spelling::unnamed;
 use crate::{Error, Note, Place, Result, Row, json, limits};
-
-/// Fields under which web services return their rows.
-const WRAPPERS: [&str; 7] = [
-    "data", "statuses", "tweets", "rows", "records", "results", "items",
-];
 
 /// Records stay in memory up to this size.
 const SPOOL_BYTES: usize = 32 << 20;
 
+type Spool = BufWriter<SpooledTempFile>;
+
 pub(super) struct Json {
-    place: Place,
-    spool: BufReader<SpooledTempFile>,
-    columns: Columns,
+    window: Window,
+    waiting: BufReader<SpooledTempFile>,
+    /// The paths met so far. The first of them are the columns.
+    paths: Interner,
+    columns: Vec<String>,
+    /// The questions that annotators answered.
+    questions: Interner,
     wrapper: Option<String>,
 }
 
-#[derive(Default)]
-struct Columns {
-    names: Vec<String>,
-    positions: HashMap<String, usize>,
-}
-
-/// Whether `text` starts as a JSON object or an array of rows does, and not as prose in brackets.
-pub(super) fn is_json(text: &str) -> bool {
+/// The length of what stands before the JSON, if `text` is JSON and not prose in brackets.
+pub(super) fn json_start(text: &str) -> Option<usize> {
+    if known(Key::Script).any(|script| text.trim_start().starts_with(script)) {
+        return text.find('=').map(|equals| equals + 1);
+    }
     let mut marks = text.chars().filter(|c| !c.is_whitespace());
-    match (marks.next(), marks.next()) {
+    let is_json = match (marks.next(), marks.next()) {
         (Some('{'), Some('"')) | (Some('['), Some('{')) => true,
         (Some('['), Some('"' | '[')) => {
             serde_json::from_str::<&RawValue>(text).map_or_else(|error| error.is_eof(), |_| true)
         }
         _ => false,
-    }
-}
-
-/// The first pass: checks the records, gathers their columns and puts them aside.
-struct Survey {
-    spool: BufWriter<SpooledTempFile>,
-    columns: Columns,
-    wrapper: Option<String>,
-}
-
-impl Survey {
-    /// Takes the value at the start of `window`.
-    fn take_value(&mut self, window: &mut Window) -> Result<()> {
-        let view = window.view();
-        let value = match serde_json::Deserializer::from_str(view.text)
-            .into_iter::<&RawValue>()
-            .next()
-        {
-            Some(Ok(value)) => value.get(),
-            Some(Err(error)) if error.is_eof() && !view.is_last => {
-                return Err(window.here().record_too_large());
-            }
-            Some(Err(error)) => {
-                // serde counts lines from the start of the record.
-                let reason = error.to_string();
-                let reason = match reason.split(" at line ").next().unwrap_or_default() {
-                    "expected value" => {
-                        "expected a value (JSON has no NaN, Infinity, comments or code fences)"
-                    }
-                    other => other,
-                };
-                return Err(window.here().malformed(format!(
-                    "the JSON record that starts here is invalid: {reason}"
-                )));
-            }
-            None => return Err(window.here().malformed("the JSON array is not closed")),
-        };
-        let invalid = |error| window.here().malformed(error);
-        let (mut line, mut counted) = (window.line, 0);
-        for record in self.unwrap(value).map_err(invalid)? {
-            let start = json::offset(value, record);
-            line += window.count_lines(&value[std::mem::replace(&mut counted, start)..start]);
-            self.take_record(record, line, &window.place)?;
-        }
-        window.advance(value.len())
-    }
-
-    /// The rows in `value`: itself, unless it is a response such as `{"data": [{…}, {…}]}`.
-    fn unwrap<'a>(&mut self, value: &'a str) -> serde_json::Result<Vec<&'a str>> {
-        if value.starts_with('{') && value.contains('[') {
-            let fields = json::fields(value)?;
-            let holds_rows = |rows: &str| {
-                rows.strip_prefix('[')
-                    .is_some_and(|rest| rest.trim_start().starts_with('{'))
-            };
-            if let Some((name, rows)) = fields
-                .iter()
-                .find(|(name, rows)| WRAPPERS.contains(&name.as_ref()) && holds_rows(rows))
-                && !fields
-                    .iter()
-                    .any(|(name, value)| value.starts_with('"') && is_name_for(Role::Text, name))
-            {
-                self.wrapper = Some(name.to_string());
-                return json::items(rows);
-            }
-        }
-        Ok(vec![value])
-    }
-
-    fn take_record(&mut self, value: &str, line: u64, place: &Place) -> Result<()> {
-        let invalid = |error| place.at(line).malformed(error);
-        let made;
-        let object = match value.as_bytes().first() {
-            Some(b'{') => value,
-            Some(b'[') => {
-                let items = json::items(value).map_err(invalid)?.into_iter().enumerate();
-                let fields: Vec<_> = items
-                    .map(|(index, item)| format!("\"{}\":{item}", unnamed(index)))
-                    .collect();
-                made = format!("{{{}}}", fields.join(","));
-                &made
-            }
-            _ => {
-                made = format!("{{\"text\":{value}}}");
-                &made
-            }
-        };
-        let Columns { names, positions } = &mut self.columns;
-        let mut add = |path: &str, _| {
-            if names.len() <= limits::COLUMNS && !positions.contains_key(path) {
-                positions.insert(path.to_owned(), names.len());
-                names.push(path.to_owned());
-            }
-        };
-        json::leaves(object, &mut add).map_err(invalid)?;
-        if names.len() > limits::COLUMNS {
-            return Err(place.at(line).too_many_columns());
-        }
-        self.put_aside(object, line).map_err(spool_error)
-    }
-
-    /// Writes `object` on one line. JSON has raw line breaks only between its tokens.
-    fn put_aside(&mut self, object: &str, line: u64) -> io::Result<()> {
-        self.spool.write_all(&line.to_le_bytes())?;
-        if memchr::memchr2(b'\n', b'\r', object.as_bytes()).is_none() {
-            self.spool.write_all(object.as_bytes())?;
-        } else {
-            object
-                .split(['\n', '\r'])
-                .try_for_each(|part| self.spool.write_all(part.trim_ascii().as_bytes()))?;
-        }
-        self.spool.write_all(b"\n")
-    }
-
-    fn take_array(&mut self, window: &mut Window) -> Result<()> {
-        window.advance(1)?;
-        while window.skip_space()? != Some(b']') {
-            self.take_value(window)?;
-            match window.skip_space()? {
-                Some(b',') => window.advance(1)?,
-                Some(b']') => {}
-                _ => {
-                    return Err(window
-                        .here()
-                        .malformed("expected a comma or the end of the JSON array"));
-                }
-            }
-        }
-        window.advance(1)?;
-        match window.skip_space()? {
-            Some(_) => Err(window
-                .here()
-                .malformed("more follows the JSON array: JSON Lines needs one object a line")),
-            None => Ok(()),
-        }
-    }
+    };
+    is_json.then_some(0)
 }
 
 fn spool_error(error: io::Error) -> Error {
     Place::of(&std::env::temp_dir()).io(error)
 }
 
+/// The field and rows of a response such as `{"data": [{…}, {…}]}`.
+fn wrapped<'a>(fields: &json::Fields<'a>) -> Option<(String, Vec<&'a RawValue>)> {
+    let is_row = fields
+        .iter()
+        .any(|(name, value)| value.get().starts_with('"') && is_name_for(Role::Text, name));
+    fields.iter().filter(|_| !is_row).find_map(|(name, rows)| {
+        let rows = json::items(known(Key::Rows).any(|own| own == name).then_some(rows)?).ok()?;
+        rows.first()?
+            .get()
+            .starts_with('{')
+            .then(|| (name.to_string(), rows))
+    })
+}
+
 impl Json {
     pub(super) fn open(mut window: Window) -> Result<Self> {
-        let spool = BufWriter::with_capacity(1 << 16, SpooledTempFile::new(SPOOL_BYTES));
-        let mut survey = Survey {
-            spool,
-            columns: Columns::default(),
+        window.advance(json_start(window.view().text).unwrap_or(0))?;
+        let mut json = Self {
+            window,
+            waiting: BufReader::new(SpooledTempFile::new(0)),
+            paths: Interner::default(),
+            columns: Vec::new(),
+            questions: Interner::default(),
             wrapper: None,
         };
-        if window.skip_space()? == Some(b'[') {
-            survey.take_array(&mut window)?;
+        json.put_aside(|json, spool| {
+            if json.window.skip_space()? == Some(b'[') {
+                return json.take_array(spool);
+            }
+            loop {
+                while json.take_value(spool)? {}
+                let until = json
+                    .window
+                    .deadline
+                    .filter(|_| !json.paths.words().is_empty());
+                if until.is_some_and(|until| until < Instant::now()) || !json.window.wait(until)? {
+                    return Ok(());
+                }
+            }
+        })?;
+        json.columns = json.paths.words().iter().map(str::to_owned).collect();
+        match json.columns.is_empty() {
+            true => Err(json.window.place.empty("rows")),
+            false => Ok(json),
         }
-        while window.skip_space()?.is_some() {
-            survey.take_value(&mut window)?;
-        }
-        if survey.columns.names.is_empty() {
-            return Err(Error::Empty {
-                place: window.place,
-                what: "rows",
-            });
-        }
-        let mut spool = survey
-            .spool
-            .into_inner()
-            .map_err(|error| spool_error(error.into_error()))?;
-        spool.rewind().map_err(spool_error)?;
-        let spool = BufReader::with_capacity(1 << 16, spool);
-        Ok(Self {
-            place: window.place,
-            spool,
-            columns: survey.columns,
-            wrapper: survey.wrapper,
-        })
     }
+
+    /// Makes the records that `take` finds the next to be read.
+    fn put_aside(&mut self, take: impl FnOnce(&mut Self, &mut Spool) -> Result<()>) -> Result<()> {
+        let mut spool = BufWriter::with_capacity(1 << 16, SpooledTempFile::new(SPOOL_BYTES));
+        take(self, &mut spool)?;
+        spool.rewind().map_err(spool_error)?;
+        self.waiting = BufReader::with_capacity(1 << 16, spool.into_parts().0);
+        Ok(())
+    }
+
+    fn take_array(&mut self, spool: &mut Spool) -> Result<()> {
+        self.window.settle()?;
+        self.window.advance(1)?;
+        while self.window.skip_space()? != Some(b']') {
+            self.take_value(spool)?;
+            match self.window.skip_space()? {
+                Some(b',') => self.window.advance(1)?,
+                Some(b']') => {}
+                _ => {
+                    return Err(self
+                        .window
+                        .here()
+                        .malformed("expected a comma or the end of the JSON array"));
+                }
+            }
+        }
+        self.window.advance(1)?;
+        let more = "more follows the JSON array: JSON Lines needs one object a line";
+        self.window
+            .skip_space()?
+            .map_or(Ok(()), |_| Err(self.window.here().malformed(more)))
+    }
+
+    /// Takes the next value, if a whole one is in view.
+    fn take_value(&mut self, spool: &mut Spool) -> Result<bool> {
+        self.window.skip_space()?;
+        let (view, is_first) = (self.window.view(), self.paths.words().is_empty());
+        let mut values = serde_json::Deserializer::from_str(view.text).into_iter::<&RawValue>();
+        let value = match values.next() {
+            Some(Ok(value)) => value,
+            Some(Err(error)) if !error.is_eof() || view.is_last => return Err(self.invalid(&error)),
+            // A whole table may be one value.
+            Some(Err(_)) if !view.is_open && is_first => {
+                return self
+                    .window
+                    .take_in_all()
+                    .and_then(|()| self.take_value(spool));
+            }
+            Some(Err(_)) if !view.is_open => return Err(self.window.here().record_too_large()),
+            _ => return Ok(false),
+        };
+        let text = value.get();
+        let is_whole = is_first && view.text[text.len()..].trim_start().is_empty();
+        let fields = (is_whole || text.contains('['))
+            .then(|| json::fields(text).ok())
+            .flatten();
+        let mut take = |record: &RawValue, line| {
+            let place = &self.window.place;
+            let object = as_object(record, &mut self.questions)
+                .map_err(|error| place.at(line).malformed(error))?;
+            let object = object.as_deref().unwrap_or(record).get();
+            if object.len() > limits::RECORD_BYTES {
+                return Err(place.at(line).record_too_large());
+            }
+            // One path past the limit is enough for a writer of columns to refuse the table by.
+            let mut note = |path: &str, _| {
+                if self.paths.words().len() <= limits::COLUMNS {
+                    self.paths.intern(path);
+                }
+            };
+            json::leaves(object, &mut String::new(), &mut note)
+                .map_err(|error| place.at(line).malformed(error))?;
+            write_record(spool, object, line).map_err(spool_error)
+        };
+        let (mut line, mut counted) = (self.window.line, 0);
+        if let Some((name, rows)) = fields.as_ref().and_then(wrapped) {
+            self.wrapper = Some(name);
+            for row in rows {
+                let start = row.get().as_ptr().addr() - text.as_ptr().addr();
+                line += self
+                    .window
+                    .count_lines(&text[std::mem::replace(&mut counted, start)..start]);
+                take(row, line)?;
+            }
+        } else if let Some(rows) = fields.as_ref().filter(|_| is_whole).and_then(frames::rows) {
+            rows.iter().try_for_each(|row| take(row, line))?;
+        } else {
+            take(value, line)?;
+        }
+        self.window.advance(text.len()).map(|()| true)
+    }
+
+    fn invalid(&self, error: &serde_json::Error) -> Error {
+        // serde counts lines from the start of the record.
+        let reason = error.to_string();
+        let reason = match reason.split(" at line ").next().unwrap_or_default() {
+            "expected value" => {
+                "expected a value (JSON has no NaN, Infinity, comments or code fences)"
+            }
+            other => other,
+        };
+        let place = self.window.here();
+        place.malformed(format!(
+            "the JSON record that starts here is invalid: {reason}"
+        ))
+    }
+}
+
+/// The object to read in place of `record`, if that is an array, a bare text or an annotated task.
+fn as_object(
+    record: &RawValue,
+    questions: &mut Interner,
+) -> serde_json::Result<Option<Box<RawValue>>> {
+    match record.get().as_bytes()[0] {
+        b'[' => json::object((0..).map(unnamed).zip(json::items(record)?)).map(Some),
+        b'{' => {
+            let mut task = None::<Box<RawValue>>;
+            for (question, answer) in annotations::answers(record.get()).unwrap_or_default() {
+                questions.intern(&question);
+                task = Some(json::with_cell(
+                    task.as_deref().unwrap_or(record).get(),
+                    &question,
+                    &answer,
+                )?);
+            }
+            Ok(task)
+        }
+        _ => json::object([("text", record)]).map(Some),
+    }
+}
+
+/// Writes `object` on one line. JSON has raw line breaks only between its tokens.
+fn write_record(spool: &mut Spool, object: &str, line: u64) -> io::Result<()> {
+    spool.write_all(&line.to_le_bytes())?;
+    object
+        .lines()
+        .try_for_each(|part| spool.write_all(part.trim_ascii().as_bytes()))?;
+    spool.write_all(b"\n")
 }
 
 impl Records for Json {
     fn columns(&self) -> &[String] {
-        &self.columns.names
+        &self.columns
     }
 
     fn read(&mut self, row: &mut Row) -> Result<bool> {
-        if self.spool.fill_buf().map_err(spool_error)?.is_empty() {
+        if self.waiting.fill_buf().map_err(spool_error)?.is_empty() {
             return Ok(false);
         }
         let mut line = [0; 8];
-        self.spool.read_exact(&mut line).map_err(spool_error)?;
+        self.waiting.read_exact(&mut line).map_err(spool_error)?;
         row.start(u64::from_le_bytes(line));
-        self.spool.read_line(&mut row.json).map_err(spool_error)?;
+        self.waiting.read_line(&mut row.json).map_err(spool_error)?;
         row.json.pop();
 
-        let invalid = |error| self.place.at(row.line).malformed(error);
-        let mut values = vec![""; self.columns.names.len()];
-        let mut put = |path: &str, value| {
-            if let Some(&column) = self.columns.positions.get(path) {
-                values[column] = value;
-            }
-        };
-        json::leaves(&row.json, &mut put).map_err(invalid)?;
-        for value in values {
-            row.cells.push(&json::cell(value).map_err(invalid)?);
+        let mut values = Vec::new();
+        let mut note =
+            |path: &str, value| values.extend(self.paths.id(path).map(|id| (id as usize, value)));
+        json::leaves(&row.json, &mut String::new(), &mut note)
+            .map_err(|error| self.invalid(&error))?;
+        values.sort_by_key(|&(column, _)| column);
+        // Of two fields with one name, the last counts.
+        for same in values.chunk_by(|a, b| a.0 == b.0) {
+            let (column, value) = same[same.len() - 1];
+            let (cell, kind) = json::cell(value);
+            row.cells.put(column, (&cell, kind));
         }
+        row.cells.resize(self.columns.len());
         Ok(true)
     }
 
+    fn wait(&mut self) -> Result<bool> {
+        let has_more = self.window.wait(None)?;
+        self.put_aside(|json, spool| {
+            while json.take_value(spool)? {}
+            Ok(())
+        })?;
+        Ok(has_more)
+    }
+
     fn notes(&self) -> Vec<Note> {
+        let late = Vec::from_iter(
+            self.paths
+                .words()
+                .iter()
+                .skip(self.columns.len())
+                .map(str::to_owned),
+        );
+        let late = (!late.is_empty()).then_some(Note::LateFields(late));
         self.wrapper
-            .iter()
-            .cloned()
+            .clone()
             .map(Note::JsonWrapper)
+            .into_iter()
+            .chain(late)
             .collect()
+    }
+
+    fn declared_labels(&self) -> Vec<usize> {
+        let column = |question| Some(self.paths.id(question)? as usize);
+        self.questions.words().iter().filter_map(column).collect()
     }
 }

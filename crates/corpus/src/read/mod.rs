@@ -4,15 +4,17 @@
 //! [`Records`]. `header` finds where the table starts, and `schema` what its columns are for; both
 //! judge by the `profile` of the first rows.
 
+mod annotations;
 mod arff;
+mod chat;
 mod delimited;
 mod dialect;
+mod frames;
 mod header;
 mod joined;
 mod json;
+mod layouts;
 mod lines;
-#[cfg(feature = "xlsx")]
-mod long_integers;
 mod opinions;
 mod profile;
 mod schema;
@@ -20,16 +22,20 @@ mod source;
 mod split;
 mod window;
 #[cfg(feature = "xlsx")]
-mod xlsx;
+mod workbook;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
+use layouts::FullText;
 pub use lines::TextLines;
 pub use schema::Role;
+#[cfg(feature = "xlsx")]
+pub(crate) use schema::is_name_for;
 pub(crate) use schema::{Schema, prediction_columns};
+pub(crate) use source::is_file;
 
 use crate::{Corpus, Note, Place, ReadOptions, Result, Row, Table, limits};
 
@@ -40,16 +46,21 @@ const SAMPLE_ROWS: usize = 1_000;
 trait Records: Send {
     fn columns(&self) -> &[String];
 
-    /// Fills `row` with one cell a column, or returns `false` at the end.
+    /// Fills `row` with one cell a column, or returns `false` when no more rows have arrived.
     fn read(&mut self, row: &mut Row) -> Result<bool>;
+
+    /// Waits for more of a live stream, or returns `false` at the end.
+    fn wait(&mut self) -> Result<bool> {
+        Ok(false)
+    }
 
     fn notes(&self) -> Vec<Note> {
         Vec::new()
     }
 
-    /// The label column, where the format itself declares one.
-    fn declared_label(&self) -> Option<usize> {
-        None
+    /// The columns that the format itself says are labels.
+    fn declared_labels(&self) -> Vec<usize> {
+        Vec::new()
     }
 }
 
@@ -105,6 +116,7 @@ pub struct RowReader {
     /// Rows that were read to judge the columns, and are not yet handed out.
     ahead: VecDeque<Row>,
     schema: Arc<Schema>,
+    full_text: Option<FullText>,
     options: ReadOptions,
     notes: Vec<Note>,
 }
@@ -128,14 +140,14 @@ impl RowReader {
 
     /// Reads texts that are already in memory, as rows with the one column `text`.
     pub fn from_texts(texts: &[impl AsRef<str>]) -> Result<Self> {
-        let object = |text: &str| crate::json::with_field("{}", "text", text) + "\n";
-        let lines: String = texts.iter().map(|text| object(text.as_ref())).collect();
-        let options = ReadOptions {
-            text_column: Some("text".to_owned()),
-            format: Some(crate::Format::JsonLines),
-            ..ReadOptions::default()
-        };
-        Self::from_reader(io::Cursor::new(lines), "the texts", &options)
+        let row = |(text, line)| Row::on_line(line, [text]);
+        let records = Loaded::new(["text"], texts.iter().zip(1..).map(row).collect());
+        Self::new(
+            Box::new(records),
+            Place::named("the texts"),
+            Vec::new(),
+            &ReadOptions::default(),
+        )
     }
 
     fn new(
@@ -159,8 +171,11 @@ impl RowReader {
             .into_iter()
             .chain(schema.note_on_script(&sample))
             .collect();
+        let is_given = options.text_column.is_some();
+        let full_text = |column| FullText::new(&schema.columns, column, is_given, options.live);
         Ok(Self {
             records,
+            full_text: schema.role(Role::Text).ok().map(full_text),
             ahead: sample.into(),
             schema: Arc::new(schema),
             options: options.clone(),
@@ -209,16 +224,26 @@ impl RowReader {
 
     /// Reads the next row into `row`, or returns `false` at the end.
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        match self.ahead.pop_front() {
-            Some(next) => {
-                *row = next;
-                Ok(true)
+        while !self.read_arrived(row)? {
+            if !self.records.wait()? {
+                return Ok(false);
             }
-            None => self.records.read(row),
         }
+        Ok(true)
     }
 
-    /// The next `rows` rows (at least one; fewer if they pass 32 MiB), or `None` at the end.
+    fn read_arrived(&mut self, row: &mut Row) -> Result<bool> {
+        let found =
+            self.ahead.pop_front().map(|next| *row = next).is_some() || self.records.read(row)?;
+        self.full_text
+            .iter()
+            .filter(|_| found)
+            .for_each(|text| text.apply(row));
+        Ok(found)
+    }
+
+    /// The next `rows` rows, or `None` at the end. There is at least one, and there are fewer if
+    /// they pass 32 MiB or a [`live`](ReadOptions::live) stream pauses.
     pub fn read_chunk(&mut self, rows: usize) -> Result<Option<Table>> {
         let chunk = self.read_table(rows.max(1), 32 << 20)?;
         Ok((!chunk.is_empty()).then_some(chunk))
@@ -241,7 +266,15 @@ impl RowReader {
     fn read_table(&mut self, max_rows: usize, max_bytes: usize) -> Result<Table> {
         let mut table = Table::new(Arc::clone(&self.schema));
         let (mut row, mut bytes) = (Row::new(), 0);
-        while table.len() < max_rows && bytes < max_bytes && self.read(&mut row)? {
+        while table.len() < max_rows && bytes < max_bytes {
+            let may_stop = !table.is_empty() && max_bytes < usize::MAX;
+            if !(if may_stop {
+                self.read_arrived(&mut row)
+            } else {
+                self.read(&mut row)
+            })? {
+                break;
+            }
             bytes += row.cells.bytes() + row.json.len();
             table.push(&row);
         }
@@ -256,10 +289,4 @@ impl fmt::Debug for RowReader {
             .field("schema", &self.schema)
             .finish_non_exhaustive()
     }
-}
-
-/// Whether `name` is a usual name for the text column.
-#[cfg(feature = "xlsx")]
-pub(crate) fn is_text_name(name: &str) -> bool {
-    schema::is_name_for(Role::Text, name)
 }

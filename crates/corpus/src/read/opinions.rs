@@ -59,8 +59,12 @@ pub(super) fn is_triplets(text: &str) -> bool {
 
 /// Lines such as `the text####[([0], [1, 2], 'POS')]`.
 pub(super) fn triplets(mut window: Window) -> Result<Loaded> {
+    window.settle()?;
     let mut rows = Vec::new();
     while let Some((number, line)) = window.next_line()? {
+        if line.trim().is_empty() {
+            continue;
+        }
         let Some((text, triplets)) = line.rsplit_once("####") else {
             return Err(window
                 .place

@@ -32,6 +32,10 @@ pub(super) struct Profile {
     pub(super) arabic: usize,
     /// Cells with several words that are neither polarities nor dates.
     pub(super) phrases: usize,
+    /// Those among them with five words or more, which few names have.
+    pub(super) sentences: usize,
+    /// JSON arrays.
+    pub(super) lists: usize,
     /// Cells whose short value occurs again.
     repeats: usize,
     values: HashMap<String, usize>,
@@ -41,7 +45,8 @@ impl Profile {
     pub(super) fn of<'a>(rows: impl IntoIterator<Item = &'a Row>, width: usize) -> Vec<Self> {
         let mut profiles: Vec<_> = (0..width).map(|_| Self::default()).collect();
         for row in rows {
-            for (profile, cell) in profiles.iter_mut().zip(row.cells().map(trim)) {
+            for (column, (cell, _)) in row.cells.stored().take_while(|cell| cell.0 < width) {
+                let (profile, cell) = (&mut profiles[column], trim(cell));
                 if cell.len() > SHORT {
                     profile.count(cell, 1);
                 } else if let Some(count) = profile.values.get_mut(cell) {
@@ -68,7 +73,13 @@ impl Profile {
             self.numbers += times;
         } else if polarity(cell).is_some() {
             self.polarities += times;
-        } else if !cell.starts_with("[\"") && !cell.starts_with("[{") {
+        } else if ["[\"", "[{", "[]"]
+            .iter()
+            .any(|start| cell.starts_with(start))
+        {
+            self.lists += times;
+        } else {
+            self.sentences += usize::from(cell.split_whitespace().nth(4).is_some()) * times;
             self.arabic += usize::from(has_arabic(cell)) * times;
             self.phrases += usize::from(cell.contains(char::is_whitespace)) * times;
         }
@@ -101,30 +112,14 @@ impl Profile {
     }
 }
 
-/// How a row compares with the profiled ones.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Resemblance {
-    Like,
-    Unlike,
-    /// No column is regular enough to tell.
-    Untold,
-    /// It has another number of cells.
-    Uneven,
-}
-
-/// Compares the cells of `row` with the regular columns.
-pub(super) fn resemblance(profiles: &[Profile], row: &Row) -> Resemblance {
+/// Whether the cells of `row` fit the regular columns; `None` if no column is regular.
+pub(super) fn resembles(profiles: &[Profile], row: &Row) -> Option<bool> {
     let regular = profiles
         .iter()
         .zip(row.cells())
-        .filter(|(profile, _)| profile.is_regular());
-    let fitting = regular
-        .clone()
-        .filter(|(profile, cell)| profile.fits(cell))
-        .count();
-    match regular.count() {
-        0 => Resemblance::Untold,
-        all if fitting * 3 > all * 2 => Resemblance::Like,
-        _ => Resemblance::Unlike,
-    }
+        .filter(|(own, _)| own.is_regular());
+    let fitting = regular.clone().filter(|(own, cell)| own.fits(cell)).count();
+    Some(regular.count())
+        .filter(|&all| all > 0)
+        .map(|all| fitting * 3 > all * 2)
 }

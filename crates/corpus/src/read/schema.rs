@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use super::Records;
+use super::layouts::{KNOWN, RetweetTest, retweet_tests};
 use super::profile::{Profile, has_arabic};
-use crate::spelling::{find, letters, unnamed};
+use crate::spelling::{find, fold, letters, unnamed};
 use crate::{Error, Note, Place, ReadOptions, Result, Row};
 
 /// What a column is for.
@@ -30,49 +31,33 @@ impl fmt::Display for Role {
     }
 }
 
-/// Usual column names. An earlier group wins over a later one.
-const NAMES: [(Role, &str); 7] = [
-    (Role::Text, "full_text"),
-    (
-        Role::Text,
-        "text,texts,tweet,tweets,tweet_text,review,reviews,review_text,sentence,raw_content,\
-        نص,النص,تغريدة,التغريدة,التغريدات,نص التغريدة,مراجعة,المراجعة,الجملة",
-    ),
-    (
-        Role::Text,
-        "content,body,comment,comments,comment_text,message,feed,feedback,post,document,\
-        تعليق,التعليق,التعليقات,المحتوى,الرسالة,المنشور",
-    ),
-    (Role::Label, "gold,gold_label,final_label,final_annotation"),
-    (
-        Role::Label,
-        "label,labels,sentiment,sentiments,sentiment_label,polarity,class,\
-        تصنيف,التصنيف,المشاعر,الشعور,القطبية",
-    ),
-    (Role::Label, "annotation,target,emotion,الفئة"),
-    (Role::Label, "rating,stars,تقييم,التقييم"),
-];
-
-/// Groups from here on lose to a column that is full of polarities.
-const WEAK_LABEL_NAMES: usize = 5;
-
-fn name_group(name: &str) -> Option<usize> {
-    static GROUPS: LazyLock<HashMap<String, usize>> = LazyLock::new(|| {
-        let each = |(group, (_, names)): (usize, &(Role, &'static str))| {
-            names.split(',').map(move |name| (letters(name), group))
+/// What a usual column name is for, and its rank among those names.
+fn usual(name: &str) -> Option<(Role, usize)> {
+    static NAMES: LazyLock<HashMap<String, (Role, usize)>> = LazyLock::new(|| {
+        let texts = KNOWN
+            .texts
+            .iter()
+            .enumerate()
+            .map(|group| (Role::Text, group));
+        let labels = KNOWN.labels.iter().chain(&KNOWN.weak_labels).enumerate();
+        let each = |(role, (rank, names)): (Role, (usize, &'static Vec<String>))| {
+            names.iter().map(move |name| (letters(name), (role, rank)))
         };
-        NAMES.iter().enumerate().flat_map(each).collect()
+        texts
+            .chain(labels.map(|group| (Role::Label, group)))
+            .flat_map(each)
+            .collect()
     });
-    GROUPS.get(&letters(name)).copied()
+    NAMES.get(&letters(name)).copied()
 }
 
 pub(super) fn is_known_name(name: &str) -> bool {
     // With a delimiter in it, it is a line that was split on the wrong one.
-    !name.contains([',', ';', '\t', '|', ':']) && name_group(name).is_some()
+    !name.contains([',', ';', '\t', '|', ':']) && usual(name).is_some()
 }
 
-pub(super) fn is_name_for(role: Role, name: &str) -> bool {
-    name_group(name).is_some_and(|group| NAMES[group].0 == role)
+pub(crate) fn is_name_for(role: Role, name: &str) -> bool {
+    usual(name).is_some_and(|(own, _)| own == role)
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +82,7 @@ pub(crate) struct Schema {
     pub(crate) place: Place,
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) columns: Vec<String>,
+    pub(crate) retweets: Vec<RetweetTest>,
     text: Choice,
     label: Choice,
 }
@@ -107,6 +93,7 @@ impl Schema {
             place: Place::named("the corpus"),
             inputs: Vec::new(),
             columns: vec!["text".to_owned(), "label".to_owned()],
+            retweets: Vec::new(),
             text: Choice::Given(0),
             label: Choice::Given(1),
         }
@@ -143,10 +130,31 @@ impl Schema {
         let labels = || {
             let mut judge = judge(schema.text.column());
             judge.taken.extend(prediction_columns(records.columns()));
-            Choice::Found(judge.labels(records.declared_label()))
+            Choice::Found(judge.labels(&records.declared_labels()))
         };
         schema.label = label.map_or_else(labels, Choice::Given);
+        schema.retweets = retweet_tests(&schema.columns, schema.text.column());
         Ok(schema)
+    }
+
+    /// The schema of only `columns`, in that order.
+    pub(crate) fn select(&self, columns: &[usize]) -> Self {
+        let moved = |old: &usize| columns.iter().position(|column| column == old);
+        let choice = |choice: &Choice| match choice {
+            Choice::Given(old) => moved(old).map_or(Choice::Found(Vec::new()), Choice::Given),
+            Choice::Found(old) => Choice::Found(old.iter().filter_map(moved).collect()),
+        };
+        let test = |(old, test): &RetweetTest| Some((moved(old)?, *test));
+        Self {
+            columns: columns
+                .iter()
+                .map(|&old| self.columns[old].clone())
+                .collect(),
+            retweets: self.retweets.iter().filter_map(test).collect(),
+            text: choice(&self.text),
+            label: choice(&self.label),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn column(&self, name: &str) -> Result<usize> {
@@ -240,8 +248,8 @@ impl Judge<'_> {
     fn named(&self, role: Role, test: impl Fn(&Profile) -> bool) -> (Vec<usize>, usize) {
         let rank = |column: usize| {
             let name = self.names[column].trim_end_matches('.');
-            let group = name_group(name.rsplit('.').next()?)?;
-            (NAMES[group].0 == role).then(|| (name.matches('.').count(), group))
+            let (own, group) = usual(name.rsplit('.').next()?)?;
+            (own == role).then(|| (name.matches('.').count(), group))
         };
         let usable = self.all(|_, profile| test(profile));
         let best = usable.iter().filter_map(|&column| rank(column)).min();
@@ -255,48 +263,49 @@ impl Judge<'_> {
     }
 
     fn texts(&self) -> Vec<usize> {
-        let (named, _) = self.named(Role::Text, |profile| {
-            !profile.mostly(profile.numbers + profile.polarities)
-        });
-        let not_label = |column: usize| !is_name_for(Role::Label, &self.names[column]);
-        let is_prose =
-            |profile: &Profile| profile.mostly(profile.phrases) || profile.mostly(profile.arabic);
+        let is_text =
+            |cells: &Profile| !cells.mostly(cells.numbers + cells.polarities + cells.lists);
+        let not_texts = Vec::from_iter(KNOWN.not_texts.iter().map(|word| fold(word)));
+        let could_be = |column: usize, cells: &Profile| {
+            let name = fold(&self.names[column]);
+            let words = Vec::from_iter(name.split(|c: char| !c.is_alphabetic()));
+            // A longer name is a survey's question, and `customer opinion` holds sentences.
+            let names_things =
+                words.len() <= 3 && not_texts.iter().any(|word| words.contains(&&**word));
+            let is_nameless = self.names[column] == unnamed(column);
+            let repeats = cells.is_categorical() && !(is_nameless && cells.mostly(cells.phrases));
+            !is_name_for(Role::Label, &name)
+                && (cells.mostly(cells.sentences) || !names_things && !repeats)
+        };
+        let arabic = |at, cells: &Profile| could_be(at, cells) && cells.mostly(cells.arabic);
         first_found([
-            named,
+            self.named(Role::Text, is_text).0,
             self.all(|_, _| self.names.len() == 1),
-            self.all(|column, profile| {
-                not_label(column) && profile.mostly(profile.arabic) && !profile.is_categorical()
-            }),
-            self.all(|column, profile| {
-                not_label(column)
-                    && profile.mostly(profile.arabic)
-                    && profile.mostly(profile.phrases)
-            }),
-            self.all(|column, profile| not_label(column) && is_prose(profile)),
+            self.all(|at, cells| arabic(at, cells) && !cells.is_categorical()),
+            self.all(arabic),
+            self.all(|at, cells| could_be(at, cells) && cells.mostly(cells.phrases)),
         ])
     }
 
-    fn labels(&self, declared: Option<usize>) -> Vec<usize> {
+    fn labels(&self, declared: &[usize]) -> Vec<usize> {
         let (named, group) = self.named(Role::Label, |_| true);
-        let polar = self
-            .all(|_, profile| profile.polarities > 0 && profile.polarities * 5 >= profile.filled);
-        let (strong, weak) = if group < WEAK_LABEL_NAMES {
-            (named, Vec::new())
+        let polar =
+            self.all(|_, cells| cells.polarities > 0 && cells.polarities * 5 >= cells.filled);
+        let strong = if group < KNOWN.labels.len() {
+            &named[..]
         } else {
-            (Vec::new(), named)
+            &[]
         };
+        let both = |a: &[usize], b: &[usize]| self.all(|at, _| a.contains(&at) && b.contains(&at));
         // A named column of repeated values may be a company or a city, so only nameless ones count.
         let nameless = |column: usize| self.names[column] == unnamed(column);
         first_found([
-            strong
-                .iter()
-                .copied()
-                .filter(|column| polar.contains(column))
-                .collect(),
-            strong,
-            self.all(|column, _| Some(column) == declared),
-            polar,
-            weak,
+            both(declared, &polar),
+            both(strong, &polar),
+            strong.to_vec(),
+            both(declared, declared),
+            polar.clone(),
+            named.clone(),
             self.all(|column, profile| nameless(column) && profile.is_categorical()),
         ])
     }

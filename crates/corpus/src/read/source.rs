@@ -4,29 +4,28 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
+use same_file::Handle;
+
 use super::arff::{Arff, is_arff};
 use super::delimited::Delimited;
 use super::joined::{Joined, Part};
-use super::json::{Json, is_json};
+use super::json::{Json, json_start};
 use super::window::{Stream, Window};
-use super::{Records, RowReader, opinions};
+use super::{Records, RowReader, chat, opinions};
 use crate::catalogue::SAMPLE;
 use crate::{
     Catalogue, CatalogueEntry, Error, Format, Note, Place, ReadOptions, Result, Supply, data_folder,
 };
 
-const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
-const OLD_OFFICE_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0";
-const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
-
 pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
+    let open_one = |input: &Path| {
+        let (stream, place, options) = bytes(source, options)?;
+        let records = open_stream(stream, place.clone(), &options)?;
+        RowReader::new(records, place, vec![input.into()], &options)
+    };
     if source == Path::new("-") {
-        let mut reader = RowReader::from_reader(io::stdin(), "standard input", options)?;
         // Where the system has this path, it leads to the file behind `< tweets.csv`.
-        std::sync::Arc::make_mut(&mut reader.schema)
-            .inputs
-            .push("/dev/stdin".into());
-        return Ok(reader);
+        return open_one(Path::new("/dev/stdin"));
     }
     let place = Place::of(source);
     let exists = source.try_exists().map_err(|error| place.io(error))?;
@@ -42,25 +41,21 @@ pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
         Some(dataset) if !exists => dataset.open(&data_folder(), options),
         Some(dataset) if is_own_folder(dataset) => dataset.open(Path::new("."), options),
         _ if !exists => Err(Error::NotFound { place }),
-        _ if source.is_dir() => RowReader::new(
-            Box::new(Joined::folder(source, options)?),
-            place,
-            vec![source.into()],
-            options,
-        ),
-        _ => RowReader::new(
-            open_file(source, options)?,
-            place,
-            vec![source.into()],
-            options,
-        ),
+        _ if source.is_dir() => {
+            let records = Box::new(Joined::folder(source, options)?);
+            RowReader::new(records, place, vec![source.into()], options)
+        }
+        _ => open_one(source),
     }
 }
 
 impl CatalogueEntry {
     /// Opens the copy under `folder`. What `options` leaves unset comes from the layout.
     pub fn open(&self, folder: &Path, options: &ReadOptions) -> Result<RowReader> {
-        let options = self.layout.complete(options);
+        let options = ReadOptions {
+            live: false,
+            ..self.layout.complete(options)
+        };
         let mut reader = if self.supply == Supply::Embedded {
             RowReader::from_reader(SAMPLE, &self.name, &options)?
         } else {
@@ -82,14 +77,38 @@ impl CatalogueEntry {
     }
 }
 
-pub(super) fn file_stream(path: &Path) -> Result<Stream> {
-    Ok(Box::new(
-        File::open(path).map_err(|error| Place::of(path).io(error))?,
+/// Whether a standard stream is redirected to a file, and is not a pipe or a terminal.
+pub(crate) fn is_file(handle: io::Result<Handle>) -> bool {
+    handle
+        .and_then(|handle| handle.as_file().metadata())
+        .is_ok_and(|file| file.is_file())
+}
+
+/// The bytes of a path or of `-`, with the options for them: a file is never live.
+pub(super) fn bytes(path: &Path, options: &ReadOptions) -> Result<(Stream, Place, ReadOptions)> {
+    let (stream, place, is_file): (Stream, _, _) = if path == Path::new("-") {
+        (
+            Box::new(io::stdin()),
+            Place::named("standard input"),
+            is_file(Handle::stdin()),
+        )
+    } else {
+        let file = File::open(path).map_err(|error| Place::of(path).io(error))?;
+        (Box::new(file), Place::of(path), path.is_file())
+    };
+    Ok((
+        stream,
+        place,
+        ReadOptions {
+            live: options.live && !is_file,
+            ..options.clone()
+        },
     ))
 }
 
-pub(super) fn open_file(path: &Path, options: &ReadOptions) -> Result<Box<dyn Records>> {
-    open_stream(file_stream(path)?, Place::of(path), options)
+/// Whether a file that starts with `head` is a zip archive or an old Office file.
+pub(super) fn is_workbook(head: &[u8]) -> bool {
+    head.starts_with(b"PK\x03") || head.starts_with(b"\xd0\xcf\x11")
 }
 
 pub(super) fn open_stream(
@@ -97,38 +116,34 @@ pub(super) fn open_stream(
     place: Place,
     options: &ReadOptions,
 ) -> Result<Box<dyn Records>> {
-    let mut magic = Vec::new();
+    let mut head = Vec::new();
     stream
         .by_ref()
-        .take(4)
-        .read_to_end(&mut magic)
+        .take(3)
+        .read_to_end(&mut head)
         .map_err(|error| place.io(error))?;
-    if magic == OLD_OFFICE_MAGIC {
-        return Err(place.malformed(
-            "this is an old .xls workbook, or one with a password: save it as plain .xlsx",
-        ));
-    }
-    if magic.starts_with(GZIP_MAGIC) {
+    if head.starts_with(b"\x1f\x8b") {
         return Err(place
             .malformed("this is compressed with gzip: unpack it, or pipe it in with `gzip -dc`"));
     }
-    let is_workbook = magic == ZIP_MAGIC || options.format == Some(Format::Xlsx);
-    let stream = Box::new(Cursor::new(magic).chain(stream));
+    let is_workbook = is_workbook(&head) || options.format == Some(Format::Xlsx);
+    let stream = Box::new(Cursor::new(head).chain(stream));
     if is_workbook {
         #[cfg(feature = "xlsx")]
-        return Ok(Box::new(super::xlsx::Sheet::open(stream, &place, options)?));
+        return Ok(Box::new(super::workbook::read(stream, &place, options)?));
         #[cfg(not(feature = "xlsx"))]
         return Err(Error::XlsxDisabled { place });
     }
 
     let format = options.format.or_else(|| Format::from_path(&place.name));
-    let window = Window::new(stream, place, options.encoding.as_deref())?;
+    let window = Window::new(stream, place, options)?;
     let text = window.view().text;
     Ok(match format {
         Some(Format::Json | Format::JsonLines) => Box::new(Json::open(window)?),
         Some(Format::Arff) => Box::new(Arff::open(window)?),
-        None if is_json(text) => Box::new(Json::open(window)?),
+        None if json_start(text).is_some() => Box::new(Json::open(window)?),
         None if is_arff(text) => Box::new(Arff::open(window)?),
+        None if chat::is_chat(text) => Box::new(chat::read(window)?),
         None if opinions::is_semeval(text) => Box::new(opinions::semeval(window)?),
         None if opinions::is_triplets(text) => Box::new(opinions::triplets(window)?),
         _ => Box::new(Delimited::open(window, format, options)?),

@@ -7,6 +7,7 @@ use memchr::{memchr, memchr3};
 
 use super::window::View;
 use crate::Row;
+use crate::row::Kind;
 use crate::write::formula;
 
 /// Which quotes at the start of a cell enclose it.
@@ -55,7 +56,7 @@ impl Splitter {
         Self { enclose, ..self }
     }
 
-    /// Splits the first record of `view` into `row`. `None` means that it is too long.
+    /// Splits the first record of `view` into `row`. `None` means that it does not end in view.
     pub(super) fn split(&self, view: View<'_>, row: &mut Row) -> Option<Split> {
         let (text, bytes) = (view.text, view.text.as_bytes());
         let mut split = Split::default();
@@ -64,7 +65,11 @@ impl Splitter {
         loop {
             let opening = self.skip_spaces(bytes, start);
             let opens = bytes.get(opening) == Some(&b'"') && self.enclose != Enclose::Never;
-            let end = match opens.then(|| self.closing(view, opening + 1)).flatten() {
+            let quote = opens.then(|| lone_quote(bytes, opening + 1)).flatten();
+            if opens && quote.is_none() && view.is_open && self.enclose == Enclose::Any {
+                return None;
+            }
+            let end = match quote.and_then(|quote| self.closing(bytes, opening + 1, quote)) {
                 Some((closing, end)) => {
                     self.push_quoted(&text[opening + 1..closing], row, &mut split);
                     end
@@ -79,7 +84,7 @@ impl Splitter {
                     if self.padded && start > 0 {
                         cell = cell.strip_prefix(' ').unwrap_or(cell);
                     }
-                    row.cells.push(self.restore(cell));
+                    row.cells.put(row.cells.len(), self.restore(cell));
                     end
                 }
             };
@@ -102,11 +107,10 @@ impl Splitter {
         }
     }
 
-    fn restore<'a>(&self, cell: &'a str) -> &'a str {
-        if self.restore_formulas {
-            formula::restore(cell)
-        } else {
-            cell
+    fn restore<'a>(&self, cell: &'a str) -> (&'a str, Kind) {
+        match self.restore_formulas {
+            true => formula::restore(cell),
+            false => (cell, Kind::Unknown),
         }
     }
 
@@ -132,14 +136,8 @@ impl Splitter {
         bytes.len()
     }
 
-    /// The closing quote of the cell whose content begins at `start`, and the end of that cell.
-    /// There is none if the first quote that is not doubled has more text after it.
-    fn closing(&self, view: View<'_>, start: usize) -> Option<(usize, usize)> {
-        let bytes = view.text.as_bytes();
-        let mut quote = start + memchr(b'"', &bytes[start..])?;
-        while bytes.get(quote + 1) == Some(&b'"') {
-            quote += 2 + memchr(b'"', &bytes[quote + 2..])?;
-        }
+    /// `quote` and the end of the cell whose content begins at `start`, if that quote closes it.
+    fn closing(&self, bytes: &[u8], start: usize, quote: usize) -> Option<(usize, usize)> {
         let end = self.skip_spaces(bytes, quote + 1);
         let closes = bytes
             .get(end)
@@ -152,7 +150,7 @@ impl Splitter {
 
     fn push_quoted(&self, content: &str, row: &mut Row, split: &mut Split) {
         split.quoted = true;
-        let content = self.restore(content);
+        let (content, kind) = self.restore(content);
         let bytes = content.as_bytes();
         let (mut copied, mut at) = (0, 0);
         while let Some(found) = memchr3(self.line_end, self.delimiter, b'"', &bytes[at..]) {
@@ -168,6 +166,15 @@ impl Splitter {
                 _ => split.escaped = true,
             }
         }
-        row.cells.push(&content[copied..]);
+        row.cells.put(row.cells.len(), (&content[copied..], kind));
     }
+}
+
+/// The first quote from `start` that is not doubled.
+fn lone_quote(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut quote = start + memchr(b'"', &bytes[start..])?;
+    while bytes.get(quote + 1) == Some(&b'"') {
+        quote += 2 + memchr(b'"', &bytes[quote + 2..])?;
+    }
+    Some(quote)
 }

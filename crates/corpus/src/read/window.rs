@@ -1,21 +1,32 @@
-//! Decoded text that always has a whole record in view, so that parsers can look ahead.
+//! Decoded text that has a whole record in view, so that parsers can look ahead.
 
-use std::io::Read;
+use std::io::{self, Read};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::time::{Duration, Instant};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::limits::{RECORD_BYTES, WORKBOOK_BYTES};
 use crate::terminal::quote;
-use crate::{Error, Place, Result};
+use crate::{Error, Place, ReadOptions, Result};
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
 /// Small enough to be checked and copied while it is still in the cache.
-const READ_BYTES: u64 = 128 << 10;
+const READ_BYTES: usize = 128 << 10;
+
+/// How long after its first line a live stream's layout is fixed.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+enum Supply {
+    Direct(Stream),
+    /// Blocks from a thread that waits on the stream, so that we need not.
+    Relayed(Receiver<io::Result<Vec<u8>>>),
+}
 
 pub(super) struct Window {
-    stream: Stream,
+    supply: Supply,
     /// Bytes read and not yet in `text`: between reads, at most a part of one character.
     pending: Vec<u8>,
     text: String,
@@ -23,6 +34,8 @@ pub(super) struct Window {
     exhausted: bool,
     /// How long the view may be.
     limit: usize,
+    /// On a live stream, when the layout must be fixed. The view then grows only in `wait`.
+    pub(super) deadline: Option<Instant>,
     /// The byte that ends lines: a line feed, unless the first line ends in a bare return.
     pub(super) line_end: u8,
     /// The line on which the view starts.
@@ -34,12 +47,14 @@ pub(super) struct Window {
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     pub(super) text: &'a str,
-    /// Whether the file ends where `text` does. If not, `text` is as long as a record may be.
+    /// Whether the file ends where `text` does.
     pub(super) is_last: bool,
+    /// Whether more has yet to arrive. If neither holds, `text` is as long as a record may be.
+    pub(super) is_open: bool,
 }
 
 /// The stream as UTF-8, by its byte-order mark or else by `encoding`.
-pub(super) fn decode(stream: Stream, encoding: Option<&str>) -> Result<Stream> {
+fn decode(stream: Stream, encoding: Option<&str>) -> Result<Stream> {
     let named = |label: &str| {
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             let label = quote(label);
@@ -49,10 +64,7 @@ pub(super) fn decode(stream: Stream, encoding: Option<&str>) -> Result<Stream> {
         })
     };
     // UTF-8 passes through undecoded, so that damage is reported rather than replaced.
-    let encoding = encoding
-        .map(named)
-        .transpose()?
-        .filter(|&encoding| encoding != UTF_8);
+    let encoding = encoding.map(named).transpose()?.filter(|&own| own != UTF_8);
     let decoder = DecodeReaderBytesBuilder::new()
         .encoding(encoding)
         .bom_override(true)
@@ -62,38 +74,54 @@ pub(super) fn decode(stream: Stream, encoding: Option<&str>) -> Result<Stream> {
     Ok(Box::new(decoder))
 }
 
+fn relay(mut stream: Stream) -> Supply {
+    let (sender, blocks) = sync_channel(64);
+    std::thread::spawn(move || {
+        let mut block = vec![0; READ_BYTES];
+        loop {
+            let read = stream.read(&mut block).map(|bytes| block[..bytes].to_vec());
+            let is_last = read.as_ref().map_or(true, Vec::is_empty);
+            if sender.send(read).is_err() || is_last {
+                break;
+            }
+        }
+    });
+    Supply::Relayed(blocks)
+}
+
 impl Window {
-    pub(super) fn new(stream: Stream, place: Place, encoding: Option<&str>) -> Result<Self> {
+    pub(super) fn new(stream: Stream, place: Place, options: &ReadOptions) -> Result<Self> {
+        let stream = decode(stream, options.encoding.as_deref())?;
         let mut window = Self {
-            stream: decode(stream, encoding)?,
+            supply: if options.live {
+                relay(stream)
+            } else {
+                Supply::Direct(stream)
+            },
             pending: Vec::new(),
             text: String::new(),
             start: 0,
             exhausted: false,
             limit: RECORD_BYTES,
+            deadline: None,
             line_end: b'\n',
             line: 1,
             place,
         };
-        window.fill()?;
-        let head = &window.text.as_bytes()[..window.text.len().min(1024)];
+        while !window.text.trim_start().contains(['\n', '\r']) && window.receive(None)? {}
+        window.deadline = options.live.then(|| Instant::now() + PATIENCE);
+        window.fill(window.deadline)?;
+        let text = &window.text;
+        let head = &text.as_bytes()[..text.len().min(1024)];
         if head.iter().filter(|&&byte| byte < b'\x08').count() * 3 > head.len() {
             return Err(Error::NotText {
-                place: window.here(),
+                place: window.place,
             });
         }
-        let first_line = window
-            .text
-            .split('\n')
-            .next()
-            .unwrap_or("")
-            .trim_end_matches('\r');
-        let returns = first_line.matches('\r').count();
+        let count = |end| text.matches(end).count();
+        let has_bare_return = text.lines().next().is_some_and(|line| line.contains('\r'));
         // One stray return in the first text of a long file is not a line end.
-        if returns > 0
-            && window.text.matches('\r').count()
-                > window.text.matches('\n').count() + window.text.matches("\r\n").count()
-        {
+        if has_bare_return && count("\r") > count("\n") + count("\r\n") {
             window.line_end = b'\r';
         }
         Ok(window)
@@ -105,7 +133,8 @@ impl Window {
         let end = rest.floor_char_boundary(self.limit);
         View {
             text: &rest[..end],
-            is_last: self.exhausted && end == rest.len(),
+            is_last: end == rest.len() && self.exhausted,
+            is_open: end == rest.len() && !self.exhausted,
         }
     }
 
@@ -119,19 +148,11 @@ impl Window {
 
     /// Moves past `bytes` of the view.
     pub(super) fn advance(&mut self, bytes: usize) -> Result<()> {
-        let lines = self.count_lines(&self.text[self.start..self.start + bytes]);
-        self.advance_lines(bytes, lines)
-    }
-
-    /// Moves past `bytes` of the view that are known to hold `lines` line ends.
-    #[inline]
-    pub(super) fn advance_lines(&mut self, bytes: usize, lines: u64) -> Result<()> {
+        self.line += self.count_lines(&self.text[self.start..self.start + bytes]);
         self.start += bytes;
-        self.line += lines;
-        if self.exhausted || self.text.len() - self.start > RECORD_BYTES {
-            Ok(())
-        } else {
-            self.fill()
+        match self.deadline {
+            Some(_) => Ok(()),
+            None => self.fill(None),
         }
     }
 
@@ -146,59 +167,96 @@ impl Window {
         }
     }
 
+    /// Moves past the next line, and returns it. On a live stream, `None` may be a pause.
+    pub(super) fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+        self.advance(0)?;
+        let View {
+            text,
+            is_last,
+            is_open,
+        } = self.view();
+        let length = match memchr::memchr(self.line_end, text.as_bytes()) {
+            Some(end) => end + 1,
+            None if is_open || text.is_empty() => return Ok(None),
+            None if is_last => text.len(),
+            None => return Err(self.here().record_too_large()),
+        };
+        self.start += length;
+        self.line += 1;
+        let text = &self.text[self.start - length..self.start];
+        Ok(Some((self.line - 1, text.trim_end_matches(['\r', '\n']))))
+    }
+
+    /// Waits for more of a live stream, but not past `until`. Returns whether the view changed.
+    pub(super) fn wait(&mut self, until: Option<Instant>) -> Result<bool> {
+        let has_changed = self.deadline.is_some() && self.receive(until)?;
+        self.fill(Some(Instant::now())).map(|()| has_changed)
+    }
+
+    /// From now on, waits for a live stream as for a file.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        self.deadline = None;
+        self.fill(None)
+    }
+
     /// Brings the rest of the file into view.
     pub(super) fn take_in_all(&mut self) -> Result<()> {
         self.limit = WORKBOOK_BYTES as usize;
-        self.fill()?;
+        self.settle()?;
         match self.view().is_last {
             true => Ok(()),
             false => Err(self.place.too_large("bytes in a document", WORKBOOK_BYTES)),
         }
     }
 
-    /// Moves past the next line that is not blank, and returns it with its number.
-    pub(super) fn next_line(&mut self) -> Result<Option<(u64, String)>> {
-        if self.skip_space()?.is_none() {
-            return Ok(None);
-        }
-        let View { text, is_last } = self.view();
-        let end = memchr::memchr(self.line_end, text.as_bytes()).or(is_last.then_some(text.len()));
-        let end = end.ok_or_else(|| self.here().record_too_large())?;
-        let line = (self.line, text[..end].trim_end().to_owned());
-        self.advance(end).map(|()| Some(line))
-    }
-
-    fn fill(&mut self) -> Result<()> {
-        if self.start > 3 * RECORD_BYTES {
-            self.text.drain(..self.start);
-            self.start = 0;
-        }
-        while !self.exhausted && self.text.len() - self.start <= self.limit {
-            let read = self
-                .stream
-                .by_ref()
-                .take(READ_BYTES)
-                .read_to_end(&mut self.pending);
-            self.exhausted = (read.map_err(|error| self.place.io(error))? as u64) < READ_BYTES;
-            let (valid, damaged) = match simdutf8::compat::from_utf8(&self.pending) {
-                Ok(text) => (text, false),
-                Err(error) => {
-                    let valid = simdutf8::basic::from_utf8(&self.pending[..error.valid_up_to()]);
-                    (
-                        valid.unwrap_or(""),
-                        self.exhausted || error.error_len().is_some(),
-                    )
-                }
-            };
-            self.text.push_str(valid);
-            self.pending.drain(..valid.len());
-            if damaged {
-                let line = self.line + self.count_lines(&self.text[self.start..]);
-                return Err(Error::NotUtf8 {
-                    place: self.place.at(line),
-                });
-            }
-        }
+    fn fill(&mut self, until: Option<Instant>) -> Result<()> {
+        while self.receive(until)? {}
         Ok(())
     }
+
+    /// Takes in a block or the end, unless the view is full or `until` comes first.
+    fn receive(&mut self, until: Option<Instant>) -> Result<bool> {
+        if self.exhausted || self.text.len() - self.start > self.limit {
+            return Ok(false);
+        }
+        if self.start > 3 * RECORD_BYTES {
+            self.text.drain(..std::mem::take(&mut self.start));
+        }
+        let read = match &mut self.supply {
+            Supply::Direct(stream) => stream
+                .take(READ_BYTES as u64)
+                .read_to_end(&mut self.pending),
+            Supply::Relayed(blocks) => {
+                let patience = until.map_or(Duration::MAX, |until| until - Instant::now());
+                let block = match blocks.recv_timeout(patience) {
+                    Err(RecvTimeoutError::Timeout) => return Ok(false),
+                    block => block.unwrap_or(Ok(Vec::new())),
+                };
+                block.and_then(|block| io::Write::write(&mut self.pending, &block))
+            }
+        };
+        self.exhausted = read.map_err(|error| self.place.io(error))? == 0;
+        let (valid, is_damaged) = match simdutf8::compat::from_utf8(&self.pending) {
+            Ok(text) => (text, false),
+            Err(error) => (
+                simdutf8::basic::from_utf8(&self.pending[..error.valid_up_to()]).unwrap_or(""),
+                self.exhausted || error.error_len().is_some(),
+            ),
+        };
+        self.text.push_str(valid);
+        self.pending.drain(..valid.len());
+        if is_damaged {
+            let line = self.line + self.count_lines(&self.text[self.start..]);
+            // Other encodings are valid UTF-8 only by chance, a letter or two at a time.
+            let is_mixed = self.text.chars().filter(|c| !c.is_ascii()).nth(3).is_some();
+            return Err(Error::NotUtf8 {
+                place: self.place.at(line),
+                is_mixed,
+            });
+        }
+        Ok(true)
+    }
 }
+
+/// A line's number and its text.
+pub(super) type Line<'a> = (u64, &'a str);

@@ -1,5 +1,7 @@
 //! Keeps text from becoming a spreadsheet formula, in a way that reading can undo.
 
+use crate::row::Kind;
+
 /// Whether a spreadsheet would evaluate `text`, once rid of any leading apostrophes. Counting
 /// those in is what makes [`restore`] exact.
 #[inline]
@@ -20,8 +22,7 @@ pub(crate) fn needs_guard(text: &str) -> bool {
 
 /// `cell` without the apostrophe that guards it, if it has one.
 #[inline]
-pub(crate) fn restore(cell: &str) -> &str {
-    cell.strip_prefix('\'')
-        .filter(|text| needs_guard(text))
-        .unwrap_or(cell)
+pub(crate) fn restore(cell: &str) -> (&str, Kind) {
+    let bare = cell.strip_prefix('\'').filter(|text| needs_guard(text));
+    bare.map_or((cell, Kind::Unknown), |text| (text, Kind::Guarded))
 }

@@ -1,11 +1,12 @@
 //! Rows out, in a form that is safe to open.
 
 pub(crate) mod formula;
+mod objects;
 mod output;
-mod text;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,11 +14,9 @@ use std::path::{Path, PathBuf};
 use output::Output;
 pub use output::{check_destination, write_atomically};
 
+use crate::row::Kind;
 use crate::spelling::UniqueNames;
-use crate::terminal::printable_lines;
 use crate::{Error, Format, Place, Result, Row, Table, limits};
-
-const BUFFER_BYTES: usize = 128 << 10;
 
 /// A cell that is added to a row.
 #[derive(Clone, Copy, Debug)]
@@ -32,17 +31,26 @@ pub enum Value<'a> {
     Json(&'a serde_json::value::RawValue),
 }
 
+impl<'a> Value<'a> {
+    fn cell(&self) -> (Cow<'a, str>, Kind) {
+        match *self {
+            Self::Text(text) => (text.into(), Kind::Unknown),
+            Self::Number(number) if number.is_finite() => (number.to_string().into(), Kind::Number),
+            Self::Number(_) | Self::Null => ("".into(), Kind::Json),
+            Self::Json(json) => (json.get().into(), Kind::Json),
+        }
+    }
+}
+
 enum Encoder {
-    Delimited {
-        delimiter: u8,
-        line_end: &'static [u8],
-    },
-    JsonLines,
+    Delimited(Box<csv::Writer<Output>>),
+    JsonLines(Output),
     JsonArray {
+        output: Output,
         has_rows: bool,
     },
     #[cfg(feature = "xlsx")]
-    Xlsx(Box<xlsx::Sheet>),
+    Xlsx(Output, Box<xlsx::Sheet>),
 }
 
 /// Writes the rows of a source with cells added. A file appears only on [`finish`](Self::finish).
@@ -62,14 +70,15 @@ enum Encoder {
 /// ```
 pub struct RowWriter {
     encoder: Encoder,
-    output: Output,
-    buffer: Vec<u8>,
     place: Place,
     /// The source's columns, then the added ones.
     columns: Vec<String>,
-    source_columns: usize,
-    /// The JSON fields that an added one displaces, with their new names.
-    displaced: Vec<(String, String)>,
+    /// Each added name, with the one that a JSON field of that name moves to.
+    added: Vec<(String, String)>,
+    /// How many cells were kept from being formulas; `None` where they go as they came.
+    guarded: Option<usize>,
+    /// Whether the reader may leave, as it may from standard output.
+    may_close: bool,
     /// Set while a row is being written, so that a failed one cannot be committed.
     broken: bool,
 }
@@ -79,7 +88,8 @@ impl RowWriter {
     ///
     /// With no `format`, the extension tells it; standard output and `.txt` or no extension get
     /// CSV. Each row has `columns` and then `added`, where a name that is taken gets `_2`. It is an
-    /// error for the destination to be one of `inputs`.
+    /// error for the destination to be one of `inputs`. Delimited text is guarded against formulas
+    /// unless it goes to a pipe or a terminal.
     pub fn create(
         destination: impl AsRef<Path>,
         format: Option<Format>,
@@ -97,109 +107,101 @@ impl RowWriter {
         check_destination(path, inputs)?;
         let is_plain = path
             .extension()
-            .is_none_or(|extension| extension.eq_ignore_ascii_case("txt"));
+            .is_none_or(|own| own.eq_ignore_ascii_case("txt"));
         let format = format
-            .or_else(|| Format::from_path(path))
+            .or(Format::from_path(path))
             .or(is_plain.then_some(Format::Csv));
         let format = format.ok_or_else(|| unwritable(&place))?;
-        let output = if to_stdout {
-            Output::stream(io::stdout())
-        } else {
-            Output::file(path).map_err(|error| place.io(error))?
+        let output = match to_stdout {
+            true => Output::device(io::stdout()),
+            false => Output::file(path).map_err(|error| place.io(error))?,
         };
-        Self::new(output, place, format, columns, added)
+        let guards = matches!(output, Output::Staged(..))
+            || to_stdout && crate::read::is_file(same_file::Handle::stdout());
+        let mut writer = Self::new(output, place, format, columns, added, guards)?;
+        writer.may_close = to_stdout;
+        Ok(writer)
     }
 
-    /// Starts writing to any stream, as to a pipe.
+    /// Starts writing to any stream. It may be a file, so delimited text is guarded.
     pub fn to_writer(
         stream: impl Write + Send + 'static,
         format: Format,
         columns: &[String],
         added: &[&str],
     ) -> Result<Self> {
-        Self::new(
-            Output::Stream(Box::new(stream)),
-            Place::named("the output"),
-            format,
-            columns,
-            added,
-        )
+        let (output, place) = (Output::stream(stream), Place::named("the output"));
+        Self::new(output, place, format, columns, added, true)
     }
 
     fn new(
-        output: Output,
+        mut output: Output,
         place: Place,
         format: Format,
         source: &[String],
         added: &[&str],
+        guards: bool,
     ) -> Result<Self> {
-        let mut names = UniqueNames::beside(source);
-        let mut columns = source.to_vec();
-        let mut displaced = Vec::new();
-        for &name in added {
-            let unique = names.claim(name);
-            // Programs find JSON fields by name, so there the added one keeps its own.
-            if unique != name && matches!(format, Format::Json | Format::JsonLines) {
-                let moved = names.claim(&format!("input_{name}"));
-                for column in columns.iter_mut().filter(|column| *column == name) {
-                    column.clone_from(&moved);
-                }
-                displaced.push((name.to_owned(), moved));
-                columns.push(name.to_owned());
+        let is_json = matches!(format, Format::Json | Format::JsonLines);
+        let (mut names, mut columns) = (UniqueNames::beside(source), source.to_vec());
+        let moved = |&name: &&str| (name.to_owned(), names.claim(&format!("input_{name}")));
+        let added = Vec::from_iter(added.iter().map(moved));
+        for (name, moved) in &added {
+            for taken in columns.iter_mut().filter(|own| is_json && *own == name) {
+                taken.clone_from(moved);
+            }
+            columns.push(if is_json {
+                name.clone()
             } else {
-                columns.push(unique);
-            }
+                names.claim(name)
+            });
         }
-        if columns.len() > limits::COLUMNS {
-            return Err(place.too_many_columns());
-        }
-        let mut buffer = Vec::with_capacity(2 * BUFFER_BYTES);
         let encoder = match format {
+            Format::JsonLines => Encoder::JsonLines(output),
+            Format::Json => Encoder::JsonArray {
+                output,
+                has_rows: false,
+            },
+            _ if columns.len() > limits::COLUMNS => return Err(place.too_many_columns()),
             Format::Csv | Format::Tsv => {
-                let delimiter = if format == Format::Csv { b',' } else { b'\t' };
+                let mut style = csv::WriterBuilder::new();
+                // This quotes semicolons too: Excel splits on its locale's delimiter.
+                style
+                    .delimiter(if format == Format::Csv { b',' } else { b'\t' })
+                    .comment(Some(b';'));
                 // Excel needs the byte-order mark to read UTF-8; the next program in a pipe does not.
-                let for_excel = matches!(output, Output::Staged(..));
-                let (mark, line_end): (&str, &[u8]) = if for_excel {
-                    ("\u{feff}", b"\r\n")
-                } else {
-                    ("", b"\n")
-                };
-                buffer.extend_from_slice(mark.as_bytes());
-                text::delimited(
-                    &mut buffer,
-                    delimiter,
-                    columns.iter().map(|name| Value::Text(name)),
-                )
-                .map_err(|error| place.io(error))?;
-                buffer.extend_from_slice(line_end);
-                Encoder::Delimited {
-                    delimiter,
-                    line_end,
+                if matches!(output, Output::Staged(..)) {
+                    write!(output, "\u{feff}").map_err(|error| place.io(error))?;
+                    style.terminator(csv::Terminator::CRLF);
                 }
+                Encoder::Delimited(Box::new(style.from_writer(output)))
             }
-            Format::JsonLines => Encoder::JsonLines,
-            Format::Json => Encoder::JsonArray { has_rows: false },
-            Format::Xlsx if matches!(output, Output::Terminal(_)) => {
-                return Err(Error::InvalidOption(
-                    "a workbook cannot go to a terminal: give a path".to_owned(),
-                ));
+            Format::Xlsx if matches!(output, Output::Terminal(..)) => {
+                return Err(place.malformed("a workbook cannot go to a terminal: give a path"));
             }
             #[cfg(feature = "xlsx")]
-            Format::Xlsx => Encoder::Xlsx(Box::new(xlsx::Sheet::new(&columns, &place)?)),
+            Format::Xlsx => Encoder::Xlsx(output, Box::new(xlsx::Sheet::new(&columns, &place)?)),
             #[cfg(not(feature = "xlsx"))]
             Format::Xlsx => return Err(Error::XlsxDisabled { place }),
             Format::Arff | Format::Lines => return Err(unwritable(&place)),
         };
-        Ok(Self {
+        let mut writer = Self {
             encoder,
-            output,
-            buffer,
             place,
             columns,
-            source_columns: source.len(),
-            displaced,
+            added,
+            guarded: guards.then_some(0),
+            may_close: true,
             broken: false,
-        })
+        };
+        if let Encoder::Delimited(csv) = &mut writer.encoder {
+            let names = writer
+                .columns
+                .iter()
+                .map(|name| (name.as_str(), Kind::Text));
+            write_record(csv, names, &mut writer.guarded).map_err(|error| writer.failure(error))?;
+        }
+        Ok(writer)
     }
 
     /// The names of all the columns, as they are written.
@@ -209,7 +211,12 @@ impl RowWriter {
 
     /// Writes `row`, then the `added` cells.
     pub fn write(&mut self, row: &Row, added: &[Value<'_>]) -> Result<()> {
-        self.write_cells(row.cells(), &row.json, added)
+        self.write_cells(
+            row.cells.len(),
+            |column| row.cells.typed(column),
+            &row.json,
+            added,
+        )
     }
 
     /// Writes one row of `table`, then the `added` cells.
@@ -219,8 +226,8 @@ impl RowWriter {
         row: usize,
         added: &[Value<'_>],
     ) -> Result<()> {
-        let cells = (0..table.columns().len()).map(|column| table.cell(row, column));
-        self.write_cells(cells, table.object(row), added)
+        let cell = |column: usize| table.columns[column].typed(row);
+        self.write_cells(table.columns.len(), cell, table.objects.get(row), added)
     }
 
     /// Writes every row of `table`, when no columns are added.
@@ -230,75 +237,77 @@ impl RowWriter {
 
     fn write_cells<'a>(
         &mut self,
-        cells: impl ExactSizeIterator<Item = &'a str>,
+        width: usize,
+        cell: impl Fn(usize) -> (&'a str, Kind),
         object: &str,
         added: &[Value<'a>],
     ) -> Result<()> {
-        let expected = (
-            self.source_columns,
-            self.columns.len() - self.source_columns,
-        );
-        if (cells.len(), added.len()) != expected {
-            let (own, more) = expected;
-            return Err(Error::InvalidOption(format!(
+        let (own, more) = (self.columns.len() - self.added.len(), self.added.len());
+        if (width, added.len()) != (own, more) {
+            let problem = format!(
                 "{}: a row needs {own} cells and {more} added ones",
                 self.place
-            )));
+            );
+            return Err(Error::InvalidOption(problem));
         }
         let was_broken = std::mem::replace(&mut self.broken, true);
-        let values = cells.map(Value::Text).chain(added.iter().copied());
-        // A row that came from JSON is written as it came, and only the added cells are new.
-        let skipped = if object.is_empty() {
-            0
-        } else {
-            self.source_columns
+        let added = Vec::from_iter(added.iter().map(Value::cell));
+        let cell = |column: usize| match column.checked_sub(own) {
+            Some(at) => (&*added[at].0, added[at].1),
+            None => cell(column),
         };
-        let object = &*crate::json::renamed(object, &self.displaced);
-        let (out, columns) = (&mut self.buffer, &self.columns);
-        let encoded = match &mut self.encoder {
-            Encoder::Delimited {
-                delimiter,
-                line_end,
-            } => text::delimited(out, *delimiter, values).and_then(|()| out.write_all(line_end)),
-            Encoder::JsonLines => {
-                text::object(out, object, columns.iter().zip(values).skip(skipped))
-                    .map(|()| out.push(b'\n'))
-            }
-            Encoder::JsonArray { has_rows } => {
-                out.extend_from_slice(if std::mem::replace(has_rows, true) {
-                    b",\n"
+        let write_object = |output: &mut Output| {
+            // A row that came from JSON is written as it came, and only the added cells are new.
+            let new = if object.is_empty() { 0 } else { own }..own + more;
+            objects::write(
+                output,
+                object,
+                &self.added,
+                new.map(|at| (&self.columns[at], cell(at))),
+            )
+        };
+        let cells = (0..own + more).map(cell);
+        let written = match &mut self.encoder {
+            Encoder::Delimited(csv) => write_record(csv, cells, &mut self.guarded),
+            Encoder::JsonLines(output) => write_object(output).and_then(|()| writeln!(output)),
+            Encoder::JsonArray { output, has_rows } => {
+                let before = if std::mem::replace(has_rows, true) {
+                    ','
                 } else {
-                    b"[\n"
-                });
-                text::object(out, object, columns.iter().zip(values).skip(skipped))
+                    '['
+                };
+                writeln!(output, "{before}").and_then(|()| write_object(output))
             }
             #[cfg(feature = "xlsx")]
-            Encoder::Xlsx(sheet) => sheet.write(values).map(Ok)?,
+            Encoder::Xlsx(_, sheet) => Ok(sheet.write(cells)?),
         };
-        encoded.map_err(|error| self.place.io(error))?;
-        if self.buffer.len() >= BUFFER_BYTES {
-            self.flush()?;
-        }
+        written.map_err(|error| self.failure(error))?;
         self.broken = was_broken;
         Ok(())
     }
 
+    fn failure(&self, error: io::Error) -> Error {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe if self.may_close => Error::OutputClosed,
+            _ => self.place.io(error),
+        }
+    }
+
     /// Passes the rows so far to a stream's reader. A file still appears only on `finish`.
     pub fn flush(&mut self) -> Result<()> {
-        let written = match self.output {
-            Output::Terminal(_) => self
-                .output
-                .write_all(printable_lines(&String::from_utf8_lossy(&self.buffer)).as_bytes()),
-            _ => self.output.write_all(&self.buffer),
+        let flushed = match &mut self.encoder {
+            Encoder::Delimited(csv) => csv.flush(),
+            Encoder::JsonLines(output) | Encoder::JsonArray { output, .. } => output.flush(),
+            #[cfg(feature = "xlsx")]
+            Encoder::Xlsx(..) => Ok(()),
         };
-        self.buffer.clear();
-        self.broken |= written.is_err();
-        written
-            .and_then(|()| self.output.flush())
-            .map_err(|error| match error.kind() {
-                io::ErrorKind::BrokenPipe => Error::OutputClosed,
-                _ => self.place.io(error),
-            })
+        self.broken |= flushed.is_err();
+        flushed.map_err(|error| self.failure(error))
+    }
+
+    /// How many cells so far got an apostrophe, so that a spreadsheet will not run them.
+    pub fn guarded(&self) -> usize {
+        self.guarded.unwrap_or(0)
     }
 
     /// Completes the output, and puts a file in place.
@@ -308,18 +317,43 @@ impl RowWriter {
                 .place
                 .malformed("the output is incomplete, because a row could not be written"));
         }
-        match std::mem::replace(&mut self.encoder, Encoder::JsonLines) {
-            Encoder::JsonArray { has_rows } => {
-                self.buffer
-                    .extend_from_slice(if has_rows { b"\n]\n" } else { b"[]\n" })
+        let spent = Encoder::JsonLines(Output::stream(io::sink()));
+        let (mut output, end) = match std::mem::replace(&mut self.encoder, spent) {
+            Encoder::Delimited(csv) => (
+                csv.into_inner()
+                    .map_err(|error| self.failure(error.into_error()))?,
+                Vec::new(),
+            ),
+            Encoder::JsonLines(output) => (output, Vec::new()),
+            Encoder::JsonArray { output, has_rows } => {
+                (output, if has_rows { "\n]\n" } else { "[]\n" }.into())
             }
             #[cfg(feature = "xlsx")]
-            Encoder::Xlsx(sheet) => self.buffer = sheet.into_bytes()?,
-            Encoder::Delimited { .. } | Encoder::JsonLines => {}
-        }
-        self.flush()?;
-        self.output.commit().map_err(|error| self.place.io(error))
+            Encoder::Xlsx(output, sheet) => (output, sheet.into_bytes()?),
+        };
+        let committed = output.write_all(&end).and_then(|()| output.commit());
+        committed.map_err(|error| self.failure(error))
     }
+}
+
+fn write_record<'a>(
+    csv: &mut csv::Writer<Output>,
+    cells: impl Iterator<Item = (&'a str, Kind)>,
+    guarded: &mut Option<usize>,
+) -> io::Result<()> {
+    let field = |(cell, kind): (&'a str, Kind)| -> Cow<'a, [u8]> {
+        match guarded {
+            Some(count) if formula::needs_guard(cell) => *count += 1,
+            None if kind == Kind::Guarded => {}
+            _ => return cell.as_bytes().into(),
+        }
+        format!("'{cell}").into_bytes().into()
+    };
+    csv.write_record(cells.map(field))
+        .map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })
 }
 
 fn unwritable(place: &Place) -> Error {

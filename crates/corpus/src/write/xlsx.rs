@@ -1,9 +1,10 @@
 //! Rows as a right-to-left worksheet.
 
-use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
-use super::Value;
-use crate::{Place, Result};
+use crate::read::is_name_for;
+use crate::row::Kind;
+use crate::{Place, Result, Role};
 
 const EXCEL_ROWS: u32 = 1_048_576;
 const EXCEL_CELL_CHARACTERS: usize = 32_767;
@@ -39,7 +40,7 @@ impl Sheet {
             let bold = Format::new().set_bold();
             for (name, column) in columns.iter().zip(0..) {
                 sheet.write_string_with_format(0, column, name, &bold)?;
-                let is_text = crate::read::is_text_name(name);
+                let is_text = is_name_for(Role::Text, name);
                 sheet.set_column_width(column, if is_text { 70 } else { 20 })?;
             }
             Ok(())
@@ -52,7 +53,10 @@ impl Sheet {
         })
     }
 
-    pub(super) fn write<'a>(&mut self, values: impl Iterator<Item = Value<'a>>) -> Result<()> {
+    pub(super) fn write<'a>(
+        &mut self,
+        values: impl Iterator<Item = (&'a str, Kind)>,
+    ) -> Result<()> {
         let (row, place) = (self.next_row, &self.place);
         if row == EXCEL_ROWS {
             return Err(
@@ -90,24 +94,34 @@ fn write_cell(
     sheet: &mut Worksheet,
     row: u32,
     column: u16,
-    value: Value<'_>,
+    (text, kind): (&str, Kind),
 ) -> Result<(), XlsxError> {
-    match value {
-        Value::Number(number) if number.is_finite() => {
-            sheet.write_number(row, column, number).map(drop)
+    let number = match kind {
+        Kind::Unknown => exact_number(text),
+        // Excel would round a long id.
+        Kind::Number => text.parse().ok().filter(|number: &f64| number.abs() < 1e15),
+        _ => None,
+    };
+    let date = (kind == Kind::Date).then(|| ExcelDateTime::parse_from_str(text).ok());
+    match (number, date.flatten()) {
+        _ if text.is_empty() => return Ok(()),
+        (Some(number), _) => sheet.write_number(row, column, number),
+        (_, Some(date)) => {
+            let shape = match (text.contains('-'), text.contains(':')) {
+                (true, true) => "yyyy-mm-dd hh:mm:ss",
+                (true, false) => "yyyy-mm-dd",
+                (false, _) => "hh:mm:ss",
+            };
+            sheet.write_with_format(row, column, &date, &Format::new().set_num_format(shape))
         }
-        Value::Text("") | Value::Number(_) | Value::Null => Ok(()),
+        _ if kind == Kind::Boolean => {
+            sheet.write_boolean(row, column, text.eq_ignore_ascii_case("true"))
+        }
         // Excel counts an emoji as two characters.
-        Value::Text(text)
-            if text.len() > EXCEL_CELL_CHARACTERS
-                && text.encode_utf16().count() > EXCEL_CELL_CHARACTERS =>
-        {
+        _ if text.encode_utf16().count() > EXCEL_CELL_CHARACTERS => {
             Err(XlsxError::MaxStringLengthExceeded)
         }
-        Value::Text(text) => match exact_number(text) {
-            Some(number) => sheet.write_number(row, column, number).map(drop),
-            None => sheet.write_string(row, column, text).map(drop),
-        },
-        Value::Json(json) => write_cell(sheet, row, column, Value::Text(json.get())),
+        _ => sheet.write_string(row, column, text),
     }
+    .map(drop)
 }

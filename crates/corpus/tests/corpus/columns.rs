@@ -113,3 +113,16 @@ fn tables_are_cut_and_extended() {
     let read = corpus("a.csv", "text,label,city\nحلو,pos, جدة \n");
     assert_eq!(read.column("CITY").unwrap().collect::<Vec<_>>(), ["جدة"]);
 }
+
+#[test]
+fn names_of_things_are_not_the_text() {
+    assert_eq!(
+        roles("id,label,x\n1,pos,نجم\n2,neg,نجم\n3,neg,نجم\n").0,
+        None
+    );
+    assert_eq!(roles("id,اسم العميل\n1,سعيد بن علي\n2,جميلة حسن\n").0, None);
+    assert_eq!(
+        roles("id,ما رأيك في خدمة الشركة؟,company\n1,سيئة,نجم\n2,جيدة جدا,أفق\n").0,
+        Some(1)
+    );
+}

@@ -154,10 +154,6 @@ fn joined_files_are_matched_by_column_name() {
 
 #[test]
 fn other_things_are_named_for_what_they_are() {
-    assert_has(
-        failure("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1"),
-        &["save it as plain .xlsx"],
-    );
     assert_has(failure("a.csv.gz", b"\x1f\x8b\x08\x00"), &["gzip"]);
     assert_has(
         Corpus::read("no-such-file.csv").unwrap_err(),
@@ -202,4 +198,52 @@ fn a_text_whose_opinions_agree_has_their_label() {
     let triplets =
         "أكل لذيذ####[([0], [1], 'POS')]\nحلو وغالي####[([], [0], 'POS'), ([], [1], 'NEG')]";
     assert_eq!(pairs(&corpus("a.txt", triplets)), [PAIRS[2]]);
+}
+
+#[test]
+fn arff_has_comments_weights_and_other_separators() {
+    for row in [
+        "'حلو',a % checked",
+        "'حلو'\ta",
+        "حلو a",
+        "'حلو',a,{2}",
+        "حلو, a {0.5}% c",
+    ] {
+        assert_eq!(
+            pairs(&corpus("a.arff", format!("{ARFF}{row}"))),
+            [("حلو", "a")],
+            "{row}"
+        );
+    }
+    assert_eq!(
+        corpus("a.arff", format!("{ARFF}حلو جدا,a")).text(0),
+        "حلو جدا"
+    );
+}
+
+#[test]
+fn a_file_name_may_say_more_than_its_polarity() {
+    let names = [
+        "1_train_neg.txt",
+        "2-very-pos.txt",
+        "3_non_negative.txt",
+        "4_sport.txt",
+    ];
+    let files = folder(&names.map(|name| (name, "حلو")));
+    let read = Corpus::read(files.path()).unwrap();
+    let labels = Vec::from_iter(pairs(&read).into_iter().map(|pair| pair.1));
+    assert_eq!(
+        labels,
+        ["negative", "strongly positive", "3_non_negative", "4_sport"]
+    );
+}
+
+#[test]
+fn no_one_encoding_is_offered_for_a_folder_with_two() {
+    let files = folder(&[("pos/1.txt", "حلو"), ("neg/2.txt", "")]);
+    fs::write(files.path().join("neg/2.txt"), b"\xc8\xc7\xd1\xcf").unwrap();
+    for encoding in [None, Some("windows-1256".into())] {
+        let error = Table::read(files.path(), &set(|options| options.encoding = encoding));
+        assert_has(error.unwrap_err(), &["2.txt", "Save them again"]);
+    }
 }

@@ -5,8 +5,10 @@ mod columns;
 mod copies;
 mod delimited;
 mod encodings;
+mod exports;
 mod formats;
 mod labels;
+mod live;
 mod published;
 mod quotes;
 #[cfg(feature = "xlsx")]

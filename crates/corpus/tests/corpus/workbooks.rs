@@ -186,7 +186,7 @@ fn damaged_and_oversized_workbooks_are_refused() {
     let mut bytes = workbook(&[["text", "label"], ["حلو", "pos"]]);
     assert_has(
         failure("a.xlsx", &bytes[..bytes.len() / 2]),
-        &["not a readable xlsx"],
+        &["not a readable workbook"],
     );
     // The unpacked size lies 24 bytes into an entry of the archive's directory.
     let entry = bytes
@@ -195,4 +195,103 @@ fn damaged_and_oversized_workbooks_are_refused() {
         .unwrap();
     bytes[entry + 24..entry + 28].copy_from_slice(&(2u32 << 30).to_le_bytes());
     assert_has(failure("a.xlsx", bytes), &["unpacked workbook"]);
+}
+
+#[test]
+fn a_cell_merged_down_is_in_each_of_its_rows() {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet
+        .merge_range(0, 0, 0, 1, "آراء الزبائن", &Format::new())
+        .unwrap();
+    sheet
+        .write_column(1, 1, ["text", "حلو", "بارد", "", "غالي"])
+        .unwrap();
+    sheet.write(1, 0, "company").unwrap();
+    sheet
+        .merge_range(2, 0, 4, 0, "نجم", &Format::new())
+        .unwrap();
+    let read = table("a.xlsx", workbook.save_to_buffer().unwrap());
+    assert_eq!(rows(&read), [["نجم", "حلو"], ["نجم", "بارد"], ["", "غالي"]]);
+}
+
+#[test]
+fn an_ods_file_has_its_types_and_merged_cells() {
+    let text = |text, more| {
+        format!(
+            "<table:table-cell office:value-type='string' {more}><text:p>{text}</text:p></table:table-cell>"
+        )
+    };
+    let rows_xml = [
+        text("day", "") + &text("text", ""),
+        "<table:table-cell table:number-rows-spanned='2' office:value-type='date' office:date-value='2025-03-09T10:30:00'/>".to_owned() + &text("حلو", ""),
+        "<table:covered-table-cell/>".to_owned() + &text("بارد", ""),
+    ];
+    let rows_xml = rows_xml.map(|cells| format!("<table:table-row>{cells}</table:table-row>"));
+    let spaces = ["office", "table", "text"]
+        .map(|name| format!(" xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'"));
+    let content = format!(
+        "<office:document-content{}><table:table table:name='a'>{}</table:table></office:document-content>",
+        spaces.concat(),
+        rows_xml.concat()
+    );
+    let mut ods = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, part) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest/>"),
+        ("content.xml", &content),
+    ] {
+        ods.start_file(name, SimpleFileOptions::default()).unwrap();
+        ods.write_all(part.as_bytes()).unwrap();
+    }
+    let read = table("a.ods", ods.finish().unwrap().into_inner());
+    assert_eq!(
+        rows(&read),
+        [
+            ["2025-03-09 10:30:00", "حلو"],
+            ["2025-03-09 10:30:00", "بارد"]
+        ]
+    );
+}
+
+#[test]
+fn cells_keep_their_types_on_the_way_out() {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet
+        .write_row(0, 0, ["text", "code", "sum", "paid", "day", "at"])
+        .unwrap();
+    sheet.write_row(1, 0, ["حلو", "12"]).unwrap();
+    sheet
+        .write(1, 2, 966_501_234_567.5)
+        .unwrap()
+        .write(1, 3, true)
+        .unwrap();
+    for (column, time) in [(4, "2025-03-09"), (5, "2025-03-09 22:10:05")] {
+        let time = ExcelDateTime::parse_from_str(time).unwrap();
+        sheet
+            .write_with_format(1, column, &time, &Format::new().set_num_format("d/m/yy"))
+            .unwrap();
+    }
+    let bytes = workbook.save_to_buffer().unwrap();
+    let read = table("a.xlsx", &bytes)
+        .subset(&[0])
+        .select(&[0, 1, 2, 3, 4, 5]);
+    let folder = tempfile::tempdir().unwrap();
+    let saved = |name| {
+        save(&read, &folder.path().join(name), &[]).unwrap();
+        std::fs::read(folder.path().join(name)).unwrap()
+    };
+    let cells = |bytes| {
+        Xlsx::new(Cursor::new(bytes))
+            .unwrap()
+            .worksheet_range_at(0)
+            .unwrap()
+            .unwrap()
+    };
+    assert_eq!(cells(saved("b.xlsx")), cells(bytes));
+    assert_has(
+        String::from_utf8(saved("b.jsonl")).unwrap(),
+        &[r#""code":"12","sum":966501234567.5,"paid":true,"day":"2025-03-09""#],
+    );
 }

@@ -15,7 +15,7 @@ pub fn save(table: &Table, path: &Path, added: &[(&str, Value<'_>)]) -> Result<(
     writer.finish()
 }
 
-fn saved(table: &Table, name: &str, added: &[(&str, Value<'_>)]) -> String {
+pub fn saved(table: &Table, name: &str, added: &[(&str, Value<'_>)]) -> String {
     let folder = tempfile::tempdir().unwrap();
     save(table, &folder.path().join(name), added).unwrap();
     fs::read_to_string(folder.path().join(name)).unwrap()

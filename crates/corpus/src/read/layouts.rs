@@ -1,0 +1,142 @@
+//! What `data/layouts.toml` says of known tools' files, applied to a source's columns.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::row::Kind;
+use crate::spelling::trim;
+use crate::{Row, json};
+
+pub(super) static KNOWN: LazyLock<Layouts> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../data/layouts.toml")).expect("the tests parse the layouts")
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Layouts {
+    pub(super) texts: Vec<Vec<String>>,
+    pub(super) labels: Vec<Vec<String>>,
+    pub(super) weak_labels: Vec<Vec<String>>,
+    pub(super) not_texts: Vec<String>,
+    pub(super) chat_placeholders: Vec<String>,
+    pub(super) chat_attachments: Vec<String>,
+    pub(super) chat_suffixes: Vec<String>,
+    tools: BTreeMap<String, BTreeMap<Key, Vec<String>>>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Key {
+    Rows,
+    Script,
+    Texts,
+    RetweetMarks,
+    RetweetKinds,
+    Escaped,
+}
+
+/// What any tool has under `key`.
+pub(super) fn known(key: Key) -> impl Iterator<Item = &'static str> {
+    let lists = KNOWN.tools.values().filter_map(move |tool| tool.get(&key));
+    lists.flatten().map(String::as_str)
+}
+
+/// The path of the post that has the text column `name`, such as `data.`, and the field's own name.
+fn split_path(name: &str) -> (&str, &str) {
+    name.split_at(name.rfind('.').map_or(0, |dot| dot + 1))
+}
+
+/// Gives each row of an export its fullest text.
+pub(super) struct FullText {
+    column: usize,
+    /// The other paths that may hold the text, each with its column if it has one.
+    others: Vec<(String, Option<usize>)>,
+    is_escaped: bool,
+    /// Whether a row may have fields that are no column.
+    is_live: bool,
+}
+
+impl FullText {
+    /// A column that the user chose `is_given`, and takes nothing from another.
+    pub(super) fn new(columns: &[String], column: usize, is_given: bool, is_live: bool) -> Self {
+        let position = |path: &str| columns.iter().position(|name| name == path);
+        let (post, field) = split_path(&columns[column]);
+        let is_post = !is_given && known(Key::Texts).any(|text| text == field);
+        let others = known(Key::Texts).filter(|&text| is_post && text != field);
+        let others = others.map(|text| format!("{post}{text}"));
+        Self {
+            others: others.map(|path| (path.clone(), position(&path))).collect(),
+            is_escaped: known(Key::Escaped).any(|sign| position(sign).is_some()),
+            column,
+            is_live,
+        }
+    }
+
+    pub(super) fn apply(&self, row: &mut Row) {
+        let mut fullest = None;
+        let own = row.cell(self.column);
+        let mut offer = |text: &str| {
+            if text.len() > fullest.as_deref().unwrap_or(own).len() {
+                fullest = Some(text.to_owned());
+            }
+        };
+        self.others
+            .iter()
+            .filter_map(|other| other.1)
+            .for_each(|column| offer(row.cell(column)));
+        if self.is_live
+            && row
+                .json
+                .matches("text\"")
+                .nth(usize::from(!own.is_empty()))
+                .is_some()
+        {
+            let _ = json::leaves(&row.json, &mut String::new(), &mut |path, value| {
+                if self.others.iter().any(|other| other.0 == path) {
+                    offer(&json::cell(value).0);
+                }
+            });
+        }
+        if self.is_escaped && row.json.is_empty() {
+            fullest = Some(fullest.as_deref().unwrap_or(own).replace("\\n", "\n"));
+        }
+        if let Some(text) = fullest.filter(|text| text != own) {
+            row.cells.replace(self.column, (&text, Kind::Text));
+        }
+    }
+}
+
+/// A column, and the test of its cell that tells a retweet.
+pub(crate) type RetweetTest = (usize, fn(&str) -> bool);
+
+pub(super) fn retweet_tests(columns: &[String], text: Option<usize>) -> Vec<RetweetTest> {
+    let (post, _) = split_path(text.map_or("", |text| &columns[text]));
+    let is_set = |cell: &str| {
+        let unset = [
+            "", "0", "0.0", "false", "no", "na", "nan", "null", "none", "{}",
+        ];
+        !unset
+            .iter()
+            .any(|word| trim(cell).eq_ignore_ascii_case(word))
+    };
+    let says_retweet =
+        |cell: &str| trim(cell).eq_ignore_ascii_case("retweet") || cell.contains("retweeted");
+    let test = |(column, name): (usize, &String)| -> Option<RetweetTest> {
+        let name = name.strip_prefix(post)?;
+        let root = name.split('.').next()?;
+        let is = |key| {
+            known(key).any(|own| {
+                [name, root]
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(own))
+            })
+        };
+        match is(Key::RetweetMarks) {
+            true => Some((column, is_set)),
+            false => is(Key::RetweetKinds).then_some((column, says_retweet)),
+        }
+    };
+    columns.iter().enumerate().filter_map(test).collect()
+}
