@@ -107,6 +107,14 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("training was cancelled")]
     Cancelled,
+    /// This build or this machine lacks a device.
+    #[error("the device `{device}` is not available: {reason}")]
+    Device {
+        /// The device that was asked for.
+        device: crate::Device,
+        /// Why not.
+        reason: String,
+    },
     /// A tensor operation failed.
     #[error(transparent)]
     Candle(#[from] candle_core::Error),

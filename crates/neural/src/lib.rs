@@ -31,6 +31,7 @@
 
 mod candle;
 mod config;
+mod device;
 mod error;
 mod kernel;
 mod layers;
@@ -38,11 +39,18 @@ mod network;
 mod plan;
 mod sequences;
 mod train;
+pub mod tune;
+
+/// For custom ops: loops that use the vector instructions found at run time.
+pub mod simd {
+    pub use crate::kernel::vector::{exp, vectorised};
+}
 
 pub use candle::{CandleNetwork, Pool};
 pub use config::{
     Adam, Architecture, Cnn, CnnLstm, Lstm, Monitor, NetworkConfig, Pooling, Rnn, Scm, Training,
 };
+pub use device::Device;
 pub use error::{Error, Result};
 pub use layers::Mode;
 pub use mashair_core::{ClassWeights, Epoch, Progress, no_progress};

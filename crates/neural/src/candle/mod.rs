@@ -6,6 +6,7 @@ mod pool;
 
 use candle_core::{CpuStorage, DType, Layout, Result, Tensor, bail};
 pub use network::CandleNetwork;
+pub(crate) use network::STATISTICS;
 pub use pool::Pool;
 
 /// Whether the kernels can take a tensor.
@@ -13,7 +14,7 @@ fn suits_kernels(tensor: &Tensor) -> bool {
     tensor.device().is_cpu() && tensor.dtype() == DType::F32
 }
 
-fn values<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
+pub(crate) fn values<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
     let Some((start, end)) = layout.contiguous_offsets() else {
         bail!("the kernels need a contiguous tensor")
     };

@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::{Error, Network, Result, Sequences};
 
 /// The variables that training sets itself, and no optimiser may move.
-const STATISTICS: [&str; 2] = ["norm.mean", "norm.variance"];
+pub(crate) const STATISTICS: [&str; 2] = ["norm.mean", "norm.variance"];
 /// A batch's share in the running statistics, as in candle-nn and PyTorch.
 const MOMENTUM: f64 = 0.1;
 
@@ -98,7 +98,16 @@ impl CandleNetwork {
         sequences.check(self.plan.embedding_rows)?;
         self.plan.check_batch(sequences.len())?;
         let texts: Vec<usize> = (0..sequences.len()).collect();
-        let lookup = Lookup::new(&self.plan.config, sequences, &texts, mode);
+        Ok(self.forward_rows(sequences, &texts, mode)?)
+    }
+
+    pub(crate) fn forward_rows(
+        &self,
+        sequences: &Sequences,
+        texts: &[usize],
+        mode: Mode,
+    ) -> candle_core::Result<Tensor> {
+        let lookup = Lookup::new(&self.plan.config, sequences, texts, mode);
         let table = self.variables[0].1.as_tensor();
         let parts = self.variables[1..].iter().map(|(name, weight)| {
             match STATISTICS.contains(&name.as_str()) {

@@ -126,7 +126,11 @@ impl Default for Adam {
 const MOST_EPOCHS: usize = 100_000;
 
 impl Training {
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Checks that each setting is in its range.
+    ///
+    /// # Errors
+    /// When one is not.
+    pub fn check(&self) -> Result<()> {
         within("batch_size", self.batch_size, 1..=65_536)?;
         within("epochs", self.epochs.unwrap_or(1), 1..=MOST_EPOCHS)?;
         within("max_epochs", self.max_epochs, 1..=MOST_EPOCHS)?;

@@ -6,7 +6,7 @@ pub(crate) const LANES: usize = 16;
 /// Runs `work` compiled for the widest vectors that this processor has. Mark the closure
 /// `#[inline(always)]`: only code inlined here gets them.
 #[inline(always)]
-pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
 
@@ -97,7 +97,7 @@ pub(crate) fn relu(x: f32) -> f32 {
 
 /// `e^x` within two parts in ten million. The standard one is a call, which stops vectorisation.
 #[inline(always)]
-fn exp(x: f32) -> f32 {
+pub fn exp(x: f32) -> f32 {
     // Adding this rounds to an integer and leaves that integer in the low bits.
     const ROUNDER: f32 = (3 << 22) as f32;
     // ln 2 in two parts, the first short enough to multiply exactly.

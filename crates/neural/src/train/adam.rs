@@ -34,10 +34,6 @@ impl Optimiser {
         }
     }
 
-    pub fn steps(&self) -> u64 {
-        self.steps
-    }
-
     pub fn step(
         &mut self,
         network: &mut Network,
@@ -46,53 +42,16 @@ impl Optimiser {
         of_vectors: &Matrix,
     ) {
         self.steps += 1;
-        self.move_weights(&mut network.weights, of_weights);
+        let step = Move::new(&self.settings, self.steps);
+        step.apply(
+            &mut network.weights,
+            &mut self.means,
+            &mut self.squares,
+            of_weights,
+        );
         if !terms.is_empty() {
             self.move_rows(&mut network.table, terms, of_vectors);
         }
-    }
-
-    /// The learning rate, corrected for the mean square's start at zero.
-    fn rate(&self) -> f64 {
-        self.settings.learning_rate * (1.0 - self.settings.beta2.powf(self.steps as f64)).sqrt()
-    }
-
-    fn move_weights(&mut self, weights: &mut [f32], gradients: &[f32]) {
-        let Adam {
-            beta1,
-            beta2,
-            epsilon,
-            ..
-        } = self.settings;
-        let rate = (self.rate() / (1.0 - beta1.powf(self.steps as f64))) as f32;
-        let (gain1, gain2, epsilon) = ((1.0 - beta1) as f32, (1.0 - beta2) as f32, epsilon as f32);
-        let size = weights
-            .len()
-            .div_ceil(threads_for(4 * weights.len()))
-            .next_multiple_of(16);
-        let parts = (
-            weights.par_chunks_mut(size),
-            self.means.par_chunks_mut(size),
-            self.squares.par_chunks_mut(size),
-            gradients.par_chunks(size),
-        );
-        parts
-            .into_par_iter()
-            .for_each(|(weights, means, squares, gradients)| {
-                vectorised(
-                    #[inline(always)]
-                    move || {
-                        let moments = means.iter_mut().zip(squares);
-                        for ((weight, &gradient), (mean, square)) in
-                            weights.iter_mut().zip(gradients).zip(moments)
-                        {
-                            *mean = flush(*mean + gain1 * (gradient - *mean));
-                            *square = flush(*square + gain2 * (gradient * gradient - *square));
-                            *weight -= rate * *mean / (square.sqrt() + epsilon);
-                        }
-                    },
-                );
-            });
     }
 
     /// Dense Adam would spread a rare row's move over the following steps, through its momentum.
@@ -105,7 +64,7 @@ impl Optimiser {
             embedding_rate,
             ..
         } = self.settings;
-        let rate = (self.rate() * embedding_rate) as f32;
+        let rate = (rate(&self.settings, self.steps) * embedding_rate) as f32;
         let (gain, epsilon) = ((1.0 - beta2) as f32, epsilon as f32);
         let (size, now, frozen) = (of_vectors.columns, self.steps, &self.frozen);
         // More parts than threads, since common rows tend to lie together.
@@ -145,6 +104,75 @@ impl Optimiser {
                                 }
                             },
                         );
+                    },
+                );
+            });
+    }
+}
+
+/// The learning rate, corrected for the mean square's start at zero.
+fn rate(settings: &Adam, steps: u64) -> f64 {
+    settings.learning_rate * (1.0 - settings.beta2.powf(steps as f64)).sqrt()
+}
+
+/// The factors of one step of dense Adam.
+#[derive(Clone, Copy)]
+pub(crate) struct Move {
+    pub rate: f32,
+    pub gain1: f32,
+    pub gain2: f32,
+    pub epsilon: f32,
+    /// On the gradient, to clip it.
+    pub scale: f32,
+    /// On the weight, to decay it.
+    pub keep: f32,
+}
+
+impl Move {
+    pub fn new(settings: &Adam, steps: u64) -> Self {
+        Self {
+            rate: (rate(settings, steps) / (1.0 - settings.beta1.powf(steps as f64))) as f32,
+            gain1: (1.0 - settings.beta1) as f32,
+            gain2: (1.0 - settings.beta2) as f32,
+            epsilon: settings.epsilon as f32,
+            scale: 1.0,
+            keep: 1.0,
+        }
+    }
+
+    pub fn apply(
+        self,
+        weights: &mut [f32],
+        means: &mut [f32],
+        squares: &mut [f32],
+        gradients: &[f32],
+    ) {
+        let size = weights
+            .len()
+            .div_ceil(threads_for(4 * weights.len()))
+            .next_multiple_of(16);
+        let parts = (
+            weights.par_chunks_mut(size),
+            means.par_chunks_mut(size),
+            squares.par_chunks_mut(size),
+            gradients.par_chunks(size),
+        );
+        parts
+            .into_par_iter()
+            .for_each(|(weights, means, squares, gradients)| {
+                vectorised(
+                    #[inline(always)]
+                    move || {
+                        let moments = means.iter_mut().zip(squares);
+                        for ((weight, &gradient), (mean, square)) in
+                            weights.iter_mut().zip(gradients).zip(moments)
+                        {
+                            let gradient = gradient * self.scale;
+                            *mean = flush(*mean + self.gain1 * (gradient - *mean));
+                            *square = flush(*square + self.gain2 * (gradient * gradient - *square));
+                            let change = self.rate * *mean / (square.sqrt() + self.epsilon);
+                            *weight = *weight * self.keep - change;
+                        }
                     },
                 );
             });

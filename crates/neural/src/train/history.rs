@@ -34,11 +34,12 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    /// Counts a batch, and turns its logits into the gradient of its mean loss.
+    /// Counts texts of a batch, and turns their logits into the gradient of its mean loss.
     pub fn add(
         &mut self,
         logits: &mut [f32],
         texts: &[usize],
+        batch_size: usize,
         labels: &[u32],
         class_weights: &[f32],
     ) {
@@ -47,7 +48,7 @@ impl Tally {
             self.right += usize::from(best_class(logits) == label);
             log_softmax(logits);
             self.loss -= f64::from(class_weights[label] * logits[label]);
-            let scale = class_weights[label] / texts.len() as f32;
+            let scale = class_weights[label] / batch_size as f32;
             for (class, logit) in logits.iter_mut().enumerate() {
                 *logit = scale * (logit.exp() - f32::from(class == label));
             }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use mashair_core::{class_sizes, number};
 
 use crate::network::all_finite;
-use crate::{ClassWeights, Error, Result, Sequences};
+use crate::{Error, Result, Sequences};
 
 /// Fewer validation rows than this would choose the epoch by chance, so none are held out.
 const LEAST_VALIDATION: usize = 16;
@@ -58,24 +58,8 @@ impl<'a> TrainingSet<'a> {
     }
 
     pub(super) fn check(&self, embedding_size: usize) -> Result<()> {
-        let (texts, class_count, rows) =
-            (self.sequences.len(), self.class_count, self.embedding_rows);
-        count("labels", texts, self.labels.len())?;
-        count("groups", texts, self.groups.map_or(texts, <[u32]>::len))?;
-        if texts == 0 {
-            return Err(Error::NoTexts);
-        }
-        if let Some(text) = self
-            .labels
-            .iter()
-            .position(|&label| label as usize >= class_count)
-        {
-            return Err(Error::Label {
-                text,
-                label: self.labels[text],
-                class_count,
-            });
-        }
+        let rows = self.embedding_rows;
+        count("labels", self.sequences.len(), self.labels.len())?;
         if let Some(given) = self.pretrained {
             let what = "pretrained values (rows × embedding_size)";
             count(what, given.rows.len() * embedding_size, given.vectors.len())?;
@@ -92,16 +76,6 @@ impl<'a> TrainingSet<'a> {
         self.sequences.check(rows)
     }
 
-    pub(super) fn class_weights(&self, setting: &ClassWeights) -> Result<Vec<f32>> {
-        let weights = setting.of_sizes(&class_sizes(self.labels, self.class_count));
-        let weights = weights.ok_or(Error::Count {
-            what: "class weights",
-            expected: self.class_count,
-            found: setting.listed().len(),
-        })?;
-        Ok(weights.into_iter().map(|weight| weight as f32).collect())
-    }
-
     /// A number for each text that its copies share.
     pub(super) fn groups(&self) -> Vec<u32> {
         let texts = (0..self.labels.len()).map(|text| self.sequences.text(text, usize::MAX));
@@ -109,8 +83,24 @@ impl<'a> TrainingSet<'a> {
     }
 }
 
+pub(super) fn check_labels(labels: &[u32], class_count: usize, groups: &[u32]) -> Result<()> {
+    count("groups", labels.len(), groups.len())?;
+    match labels
+        .iter()
+        .position(|&label| label as usize >= class_count)
+    {
+        Some(text) => Err(Error::Label {
+            text,
+            label: labels[text],
+            class_count,
+        }),
+        None if labels.is_empty() => Err(Error::NoTexts),
+        None => Ok(()),
+    }
+}
+
 /// The training rows and the validation rows: whole groups, and never over `share` of a class.
-pub(crate) fn hold_out(
+pub(super) fn hold_out(
     labels: &[u32],
     groups: &[u32],
     share: f64,

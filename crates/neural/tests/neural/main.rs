@@ -9,3 +9,4 @@ mod prediction;
 mod pytorch;
 mod settings;
 mod training;
+mod tuning;
