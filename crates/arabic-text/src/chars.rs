@@ -28,6 +28,10 @@ pub(crate) const ZERO_WIDTH_JOINER: char = '\u{200D}';
 pub(crate) const KEYCAP: char = '\u{20E3}';
 pub(crate) const EMOJI_STYLE: char = '\u{FE0F}';
 
+/// What laughter of any length becomes.
+pub(crate) const LAUGH: &str = "ههه";
+pub(crate) const SNICKER: &str = "خخخ";
+
 /// Bytes that a letter of the basic Arabic block takes in UTF-8.
 pub(crate) const LETTER_BYTES: usize = 2;
 

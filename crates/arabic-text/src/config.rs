@@ -1,37 +1,10 @@
 //! An analyzer's settings, as plain data.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use crate::lexicon::{self, Polarity};
-use crate::{NormalizerConfig, RootRules, Stemmer, Stretch};
-
-/// Declares a settings struct: plain data whose missing keys come from `Default`.
-macro_rules! settings {
-    ($item:item) => {
-        #[derive(Clone, Debug, PartialEq, Eq)]
-        #[cfg_attr(
-            feature = "serde",
-            derive(serde::Serialize, serde::Deserialize),
-            serde(default, deny_unknown_fields)
-        )]
-        $item
-    };
-}
-
-/// Declares an enum that is one setting's choices.
-macro_rules! choices {
-    ($item:item) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(
-            feature = "serde",
-            derive(serde::Serialize, serde::Deserialize),
-            serde(rename_all = "kebab-case")
-        )]
-        $item
-    };
-}
-
-pub(crate) use {choices, settings};
+use crate::lexicon::{self, Polarity, StopList};
+use crate::settings::{WordList, choices, settings, sorted_set};
+use crate::{MessageConfig, NormalizerConfig, RootRules, Stemmer, Stretch};
 
 settings! {
     /// Everything that decides which tokens a text gives. The default is [`Preset::Default`].
@@ -46,6 +19,8 @@ settings! {
         pub normalize: NormalizerConfig,
         /// Which kinds of token are kept.
         pub kinds: KindsConfig,
+        /// Markup, clauses, greetings and the names of groups.
+        pub message: MessageConfig,
         /// Sequences such as `:)` that are one token.
         pub emoticons: WordList,
         /// Words, numbers, emoji and emoticons to replace, each by any number of words.
@@ -84,6 +59,7 @@ impl Default for AnalyzerConfig {
             stemmer: Stemmer::None,
             normalize: NormalizerConfig::default(),
             kinds: KindsConfig::default(),
+            message: MessageConfig::default(),
             emoticons: WordList::default(),
             replacements: BTreeMap::new(),
             polarity: PolarityConfig::default(),
@@ -110,6 +86,7 @@ impl AnalyzerConfig {
     #[must_use]
     pub fn keep_stop_words(mut self) -> Self {
         self.stop_words.remove = false;
+        self.stop_words.words.clear();
         self
     }
 
@@ -117,6 +94,13 @@ impl AnalyzerConfig {
     #[must_use]
     pub fn keep_punctuation(mut self) -> Self {
         self.kinds.punctuation = Handling::Keep;
+        self
+    }
+
+    /// These settings with HTML and placeholders left out.
+    #[must_use]
+    pub fn drop_markup(mut self) -> Self {
+        self.message.drop_markup = true;
         self
     }
 
@@ -134,6 +118,7 @@ impl AnalyzerConfig {
     #[must_use]
     pub fn frozen(&self) -> Self {
         let mut config = self.clone();
+        config.message.freeze();
         config.emoticons.freeze(lexicon::all_emoticons());
         if config.normalize.stretch == Stretch::Collapse {
             config
@@ -153,6 +138,7 @@ impl AnalyzerConfig {
         }
         if config.stop_words.remove {
             config.stop_words.words = sorted_set(self.stop_words.entries());
+            config.stop_words.names = Some(sorted_set(self.stop_words.kept_names()));
             config.stop_words.lists.clear();
         }
         if config.negation.mark {
@@ -166,7 +152,7 @@ impl AnalyzerConfig {
         if config.stemmer != Stemmer::None {
             config
                 .protected_words
-                .freeze(lexicon::protected_words(config.stemmer));
+                .freeze(lexicon::protected_words(config.stemmer == Stemmer::Khoja));
         }
         if config.stemmer == Stemmer::Khoja {
             config.roots.freeze(lexicon::roots());
@@ -174,62 +160,6 @@ impl AnalyzerConfig {
             config.rootless_words.freeze(lexicon::rootless_words());
         }
         config
-    }
-}
-
-fn sorted_set<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let set: BTreeSet<&str> = words.collect();
-    set.into_iter().map(str::to_owned).collect()
-}
-
-settings! {
-    /// A built-in list, the user's own, or both. The default is the built-in list alone.
-    pub struct WordList {
-        /// Whether the built-in entries are used.
-        pub builtin: bool,
-        /// The user's entries.
-        pub words: Vec<String>,
-    }
-}
-
-impl Default for WordList {
-    fn default() -> Self {
-        Self {
-            builtin: true,
-            words: Vec::new(),
-        }
-    }
-}
-
-impl WordList {
-    /// These words in place of the built-in ones.
-    pub fn only(words: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self {
-            builtin: false,
-            words: words.into_iter().map(Into::into).collect(),
-        }
-    }
-
-    /// No words at all.
-    pub fn empty() -> Self {
-        Self {
-            builtin: false,
-            words: Vec::new(),
-        }
-    }
-
-    pub(crate) fn entries(
-        &self,
-        builtin: impl Iterator<Item = &'static str>,
-    ) -> impl Iterator<Item = &str> {
-        let builtin = self.builtin.then_some(builtin).into_iter().flatten();
-        builtin
-            .map(|word| -> &str { word })
-            .chain(self.words.iter().map(|word| word.trim()))
-    }
-
-    fn freeze(&mut self, builtin: impl Iterator<Item = &'static str>) {
-        *self = Self::only(sorted_set(self.entries(builtin)));
     }
 }
 
@@ -285,37 +215,18 @@ impl Default for KindsConfig {
     }
 }
 
-choices! {
-    /// A built-in stop list.
-    pub enum StopList {
-        /// Modern Standard Arabic.
-        Standard,
-        /// Sudanese Arabic.
-        Sudanese,
-        /// Egyptian Arabic.
-        Egyptian,
-        /// Gulf Arabic.
-        Gulf,
-        /// Levantine Arabic.
-        Levantine,
-        /// Maghrebi Arabic.
-        Maghrebi,
-        /// The negators, which no other list holds.
-        Negators,
-        /// Intensifiers and contrast words, which no other list holds.
-        Modifiers,
-    }
-}
-
 settings! {
     /// Which words are removed. By default, those of standard Arabic and of all five dialects.
     pub struct StopWordsConfig {
-        /// Whether any are removed.
+        /// Whether the built-in lists are removed.
         pub remove: bool,
         /// The built-in lists to use.
         pub lists: Vec<StopList>,
-        /// The user's own stop words.
+        /// The user's own stop words, which are always removed.
         pub words: Vec<String>,
+        /// Names that stay when they are spelled exactly so, though they normalise to stop words.
+        /// With none given, the built-in lists spare علي and آية.
+        pub names: Option<Vec<String>>,
     }
 }
 
@@ -326,15 +237,24 @@ impl Default for StopWordsConfig {
             remove: true,
             lists: vec![Standard, Sudanese, Egyptian, Gulf, Levantine, Maghrebi],
             words: Vec::new(),
+            names: None,
         }
     }
 }
 
 impl StopWordsConfig {
+    pub(crate) fn kept_names(&self) -> impl Iterator<Item = &str> {
+        let spares = self.names.is_none() && self.remove && !self.lists.is_empty();
+        let is_spared = move |name: &&str| spares && !self.words.iter().any(|word| word == name);
+        let builtin = ["علي", "وعلي", "آية", "آيه"].into_iter().filter(is_spared);
+        builtin.chain(self.names.iter().flatten().map(String::as_str))
+    }
+
     pub(crate) fn entries(&self) -> impl Iterator<Item = &str> {
         let builtin = self
             .lists
             .iter()
+            .filter(|_| self.remove)
             .flat_map(|&list| lexicon::stop_words(list));
         builtin
             .map(|word| -> &str { word })

@@ -28,6 +28,12 @@ pub enum Error {
         /// One of the two entries.
         entry: String,
     },
+    /// An entry's braces spell too many phrases.
+    #[error("message: {entry:?} spells more than 10,000 phrases")]
+    TooManyPhrases {
+        /// The entry as given.
+        entry: String,
+    },
     /// An entry of the root dictionary is not a root.
     #[error("roots: {root:?} is not three or four Arabic letters")]
     InvalidRoot {

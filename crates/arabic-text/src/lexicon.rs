@@ -11,14 +11,38 @@
 //! assert!(lexicon::emoji(Polarity::Negative).any(|emoji| emoji == "👎"));
 //! ```
 
-use crate::normalize::{LAUGH, SNICKER};
-use crate::{Stemmer, StopList};
+use crate::chars::{LAUGH, SNICKER};
+use crate::settings::choices;
 
 /// The text of a file in `data/`.
 macro_rules! data {
     ($name:literal) => {
-        include_str!(concat!("../data/", $name, ".txt"))
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/", $name, ".txt"))
     };
+}
+
+pub(crate) use data;
+
+choices! {
+    /// A built-in stop list.
+    pub enum StopList {
+        /// Modern Standard Arabic.
+        Standard,
+        /// Sudanese Arabic.
+        Sudanese,
+        /// Egyptian Arabic.
+        Egyptian,
+        /// Gulf Arabic.
+        Gulf,
+        /// Levantine Arabic.
+        Levantine,
+        /// Maghrebi Arabic.
+        Maghrebi,
+        /// The negators, which no other list holds.
+        Negators,
+        /// Intensifiers and contrast words, which no other list holds.
+        Modifiers,
+    }
 }
 
 /// Which half of a sentiment lexicon.
@@ -133,12 +157,8 @@ pub(crate) fn negation_lookalikes() -> impl Iterator<Item = &'static str> {
 }
 
 /// Khoja needs no help with the forms of الله, whose root it knows.
-pub(crate) fn protected_words(stemmer: Stemmer) -> impl Iterator<Item = &'static str> {
-    let names = if stemmer == Stemmer::Khoja {
-        ""
-    } else {
-        data!("protected")
-    };
+pub(crate) fn protected_words(for_khoja: bool) -> impl Iterator<Item = &'static str> {
+    let names = if for_khoja { "" } else { data!("protected") };
     words(names).chain(negators()).chain([LAUGH, SNICKER])
 }
 

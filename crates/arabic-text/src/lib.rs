@@ -26,22 +26,26 @@ mod chars;
 mod config;
 mod error;
 pub mod lexicon;
+mod message;
 mod normalize;
 pub mod personal;
 mod prayers;
 mod preset;
+mod settings;
 mod stem;
 mod tokenize;
 
 pub use analyze::{Analyzer, NEGATION_MARK, NEGATIVE_TOKEN, POSITIVE_TOKEN, Step};
 pub use chars::is_arabic_letter;
 pub use config::{
-    AnalyzerConfig, Handling, KindsConfig, NegationConfig, PolarityConfig, StopList,
-    StopWordsConfig, WordList,
+    AnalyzerConfig, Handling, KindsConfig, NegationConfig, PolarityConfig, StopWordsConfig,
 };
 pub use error::Error;
+pub use lexicon::StopList;
+pub use message::{MessageConfig, NAME_TOKEN};
 pub use normalize::{Hamza, Normalizer, NormalizerConfig, Stretch, TehMarbuta, Yeh};
 pub use prayers::Prayers;
 pub use preset::Preset;
+pub use settings::WordList;
 pub use stem::{Khoja, Light10, RootRules, Stemmer};
-pub use tokenize::{Token, TokenIter, TokenKind, Tokens};
+pub use tokenize::{Clause, ClauseRole, Token, TokenIter, TokenKind, Tokens};

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::config::choices;
 use crate::error::parse_name;
+use crate::settings::choices;
 use crate::{AnalyzerConfig, Error, Hamza, Handling, StopList, Stretch, TehMarbuta, Yeh};
 
 choices! {
@@ -55,6 +55,7 @@ impl AnalyzerConfig {
             config.kinds.numbers = Handling::Drop;
             config.kinds.emoji = Handling::Drop;
             config.kinds.emoticons = Handling::Drop;
+            config.stop_words.names = Some(Vec::new());
             // General-purpose stop lists, which the papers used, hold these words too.
             config.stop_words.lists =
                 vec![StopList::Standard, StopList::Negators, StopList::Modifiers];

@@ -9,6 +9,7 @@ mod vocabulary;
 use self::pass::Pass;
 pub use self::trace::Step;
 use self::vocabulary::Vocabulary;
+use crate::message::Messages;
 use crate::tokenize::Emoticons;
 use crate::{AnalyzerConfig, Error, Khoja, KindsConfig, Normalizer, Stemmer, Tokens, lexicon};
 
@@ -33,6 +34,7 @@ pub struct Analyzer {
     normalizer: Normalizer,
     kinds: KindsConfig,
     emoticons: Emoticons,
+    messages: Messages,
     vocabulary: Vocabulary,
     khoja: Option<Khoja>,
     negation_scope: usize,
@@ -42,6 +44,7 @@ pub struct Analyzer {
 /// Which steps after tokenising run. A trace switches them on one by one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Stages {
+    read_message: bool,
     replace: bool,
     remove_stop_words: bool,
     stemmer: Stemmer,
@@ -76,19 +79,22 @@ impl Analyzer {
                 |letter| config.normalize.fold_letter(letter),
             )
         });
+        let messages = Messages::new(&config.message, &normalizer)?;
         Ok(Self {
             khoja: khoja.transpose()?,
             kinds: config.kinds.clone(),
             emoticons: Emoticons::new(config.emoticons.entries(lexicon::all_emoticons())),
             negation_scope: config.negation.scope,
             stages: Stages {
+                read_message: messages.reads_phrases(),
                 replace: vocabulary.replaces,
-                remove_stop_words: config.stop_words.remove,
+                remove_stop_words: config.stop_words.remove || !config.stop_words.words.is_empty(),
                 stemmer: config.stemmer,
                 mark_negation: config.negation.mark,
                 fast_path: true,
             },
             normalizer,
+            messages,
             vocabulary,
         })
     }

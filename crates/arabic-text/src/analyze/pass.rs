@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::negation::inside_circumfix;
-use super::vocabulary::Roles;
+use super::vocabulary::{NO_ROLES, Roles};
 use super::{Analyzer, Stages, rewrite};
-use crate::chars::{Class, first_class};
-use crate::normalize::LAUGH;
+use crate::chars::{Class, LAUGH, first_class};
+use crate::message::Edit;
 use crate::tokenize::{self, Entry, Piece, emoji};
 use crate::{Handling, Stemmer, TokenKind, Tokens};
 
@@ -17,19 +17,46 @@ pub(super) struct Pass<'a> {
     out: &'a mut Tokens,
     /// How many more words the last negator governs.
     negated_words: usize,
+    has_paused: bool,
+    position: u32,
+    /// Those still ahead.
+    edits: &'a [Edit],
+    /// Where the last edit ended, which may be past the hashtag that it began in.
+    edited_to: usize,
 }
 
 impl<'a> Pass<'a> {
-    pub(super) fn run(analyzer: &'a Analyzer, stages: Stages, source: &'a str, out: &mut Tokens) {
-        out.reset(source.len());
-        Pass {
-            analyzer,
-            stages,
-            source,
-            out,
-            negated_words: 0,
+    pub(super) fn run(analyzer: &Analyzer, stages: Stages, source: &str, out: &mut Tokens) {
+        let read = |stages, edits: &[Edit], out: &mut Tokens| {
+            out.reset(source.len());
+            Pass {
+                analyzer,
+                stages,
+                source,
+                out,
+                negated_words: 0,
+                has_paused: false,
+                position: 0,
+                edits,
+                edited_to: 0,
+            }
+            .scan(0..source.len(), None);
+        };
+        out.clauses.clear();
+        if stages.read_message {
+            let every_word = Stages {
+                remove_stop_words: false,
+                ..stages
+            };
+            read(every_word, &[], out);
+            // Reading again leaves no trace of a greeting, such as the scope of its negator.
+            let edits = analyzer.messages.read(out);
+            if !edits.is_empty() || stages != every_word {
+                read(stages, &edits, out);
+            }
+        } else {
+            read(stages, &[], out);
         }
-        .scan(0..source.len(), None);
         match (stages.stemmer, &analyzer.khoja) {
             (Stemmer::Light10, _) => rewrite::light_stems(out),
             (Stemmer::Khoja, Some(khoja)) => rewrite::roots(khoja, out),
@@ -51,6 +78,11 @@ impl<'a> Pass<'a> {
                 at += 1;
                 continue;
             }
+            if self.edits.first().is_some_and(|(span, _)| span.start <= at) {
+                self.edit(word_kind);
+                at = at.max(self.edited_to);
+                continue;
+            }
             let start = self.out.text.len();
             if byte & 0xFE == 0xD8
                 && self.stages.fast_path
@@ -66,6 +98,15 @@ impl<'a> Pass<'a> {
                 at += length;
                 continue;
             }
+            let markup = analyzer
+                .messages
+                .markup
+                .as_ref()
+                .filter(|_| inside.is_none());
+            if let Some(length) = markup.and_then(|markup| markup.length(&text[at..])) {
+                at += length;
+                continue;
+            }
             let (piece, mut length) = match inside {
                 None => tokenize::piece(text, at, &analyzer.emoticons),
                 Some(_) => tokenize::simple_piece(&text[at..]),
@@ -76,10 +117,36 @@ impl<'a> Pass<'a> {
                 length += self.repeats(text, at + length, mark);
             }
             if inside.is_none() || !matches!(piece, Piece::Punctuation(_)) {
+                let is_face = matches!(piece, Piece::Emoji | Piece::Emoticon(_));
+                self.has_paused |= is_face;
                 self.piece(piece, at..at + length, word_kind);
+                self.has_paused |= is_face || piece.is_pause();
+                if let Piece::Punctuation('?' | '؟') = piece {
+                    self.out.question_marks.push(at);
+                }
             }
-            at += length;
+            at = self.edited_to.max(at + length);
         }
+    }
+
+    #[cold]
+    fn edit(&mut self, kind: TokenKind) {
+        let Some((span, token)) = self.edits.split_off_first() else {
+            return;
+        };
+        self.edited_to = span.end;
+        if let Some(token) = token {
+            let draft = Entry::new(self.append(token), kind, span.clone());
+            self.finish(draft, &NO_ROLES);
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, mut entry: Entry) {
+        entry.after_pause = std::mem::take(&mut self.has_paused);
+        entry.position = self.position;
+        self.position = self.position.wrapping_add(1);
+        self.out.entries.push(entry);
     }
 
     #[inline]
@@ -156,9 +223,7 @@ impl<'a> Pass<'a> {
                 text.replace_range(start.., &joined);
             }
             let end = text.len();
-            self.out
-                .entries
-                .push(Entry::new(start..end, kind, draft.span));
+            self.push(Entry::new(start..end, kind, draft.span));
         } else {
             self.words(draft, handling);
         }
@@ -218,9 +283,7 @@ impl<'a> Pass<'a> {
             && let Some(polarity) = roles.polarity
         {
             let text = self.append(polarity);
-            self.out
-                .entries
-                .push(Entry::new(text, draft.kind, draft.span));
+            self.push(Entry::new(text, draft.kind, draft.span));
         } else if handling == Handling::Keep {
             self.finish(draft, roles);
         } else if handling == Handling::Split {
@@ -228,9 +291,7 @@ impl<'a> Pass<'a> {
             while start < draft.text.end {
                 let end = self.out.text.ceil_char_boundary(start + 1);
                 if first_class(&self.out.text[start..]) != Class::Format {
-                    self.out
-                        .entries
-                        .push(Entry::new(start..end, draft.kind, draft.span.clone()));
+                    self.push(Entry::new(start..end, draft.kind, draft.span.clone()));
                 }
                 start = end;
             }
@@ -240,11 +301,14 @@ impl<'a> Pass<'a> {
     /// Removes a stop word, or stores a token with what remains to be done to it.
     #[inline(always)]
     fn finish(&mut self, mut draft: Entry, roles: &Roles) {
-        let is_stop_word = roles.stop && self.stages.remove_stop_words;
+        let is_name = || (roles.names.iter()).any(|name| *name == self.source[draft.span.clone()]);
+        let is_stop_word = roles.stop && self.stages.remove_stop_words && !is_name();
         draft.negated = self.stages.mark_negation && self.negate(&mut draft, roles, is_stop_word);
         draft.stemmable = !roles.protected;
-        if !is_stop_word {
-            self.out.entries.push(draft);
+        if is_stop_word {
+            self.position = self.position.wrapping_add(1);
+        } else {
+            self.push(draft);
         }
     }
 

@@ -71,14 +71,19 @@ impl Analyzer {
             remove_stop_words: false,
             ..filtered
         };
-        let tokenized = Stages {
+        let as_message = Stages {
             replace: false,
             ..replaced
+        };
+        let tokenized = Stages {
+            read_message: false,
+            ..as_message
         };
         let mut previous = None;
         let mut tokens = Tokens::default();
         for (name, stages) in [
             ("tokens", tokenized),
+            ("greetings and names", as_message),
             ("replacements", replaced),
             ("stop words", filtered),
             ("stems", stemmed),

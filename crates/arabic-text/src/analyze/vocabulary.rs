@@ -10,6 +10,8 @@ use crate::{AnalyzerConfig, Error, Normalizer, Stemmer};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Roles {
     pub stop: bool,
+    /// The spellings in which it is a name, and so no stop word.
+    pub names: Vec<String>,
     pub protected: bool,
     pub negator: bool,
     pub ends_scope: bool,
@@ -19,8 +21,9 @@ pub(super) struct Roles {
     pub replacement: Option<String>,
 }
 
-static NO_ROLES: Roles = Roles {
+pub(super) static NO_ROLES: Roles = Roles {
     stop: false,
+    names: Vec::new(),
     protected: false,
     negator: false,
     ends_scope: false,
@@ -59,13 +62,17 @@ impl Vocabulary {
             emoticons,
             roles: HashMap::default(),
         };
-        if config.stop_words.remove {
-            builder.add("stop_words", config.stop_words.entries(), |r| r.stop = true)?;
+        builder.add("stop_words", config.stop_words.entries(), |r| r.stop = true)?;
+        for name in config.stop_words.kept_names() {
+            builder
+                .entry("stop_words.names", name)?
+                .names
+                .push(name.to_owned());
         }
         if config.stemmer != Stemmer::None {
             let words = config
                 .protected_words
-                .entries(lexicon::protected_words(config.stemmer));
+                .entries(lexicon::protected_words(config.stemmer == Stemmer::Khoja));
             builder.add("protected_words", words, |r| r.protected = true)?;
         }
         let negation = &config.negation;

@@ -1,7 +1,6 @@
 //! The normaliser's switches.
 
-use crate::WordList;
-use crate::config::{choices, settings};
+use crate::settings::{WordList, choices, settings};
 
 settings! {
     /// The steps of normalisation, in the order that they run. Each can be switched by itself.

@@ -11,7 +11,6 @@ use foldhash::HashSet;
 
 pub use self::config::{Hamza, NormalizerConfig, Stretch, TehMarbuta, Yeh};
 use self::plain::PlainLetters;
-pub(crate) use self::stretch::{LAUGH, SNICKER};
 use crate::chars::{
     ALEF, ALEF_MAKSURA, Class, HAMZA, HEH, LETTER_BYTES, TEH_MARBUTA, YEH, class, first_class,
 };

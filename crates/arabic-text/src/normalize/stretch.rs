@@ -2,11 +2,11 @@
 
 use foldhash::HashSet;
 
-use crate::chars::{ALEF, FEH, HEH, KHAH, LAM, LETTER_BYTES, WAW, is_arabic_letter};
+use crate::chars::{
+    ALEF, FEH, HEH, KHAH, LAM, LAUGH, LETTER_BYTES, SNICKER, WAW, is_arabic_letter,
+};
 
 /// All laughter becomes one of these three, however long it was.
-pub(crate) const LAUGH: &str = "ههه";
-pub(crate) const SNICKER: &str = "خخخ";
 const LATIN_LAUGH: &str = "haha";
 
 /// What may stand before a lam that doubles with the next: the article's alef, or a conjunction.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use crate::chars::LETTER_BYTES;
-use crate::{Normalizer, Stemmer, lexicon};
+use crate::{Normalizer, lexicon};
 
 /// At most one is removed.
 static PREFIXES: Affixes<6> = Affixes::new(
@@ -97,7 +97,7 @@ pub struct Light10 {
 /// Protects the forms of الله, negators and laughter.
 impl Default for Light10 {
     fn default() -> Self {
-        Self::protecting(lexicon::protected_words(Stemmer::Light10))
+        Self::protecting(lexicon::protected_words(false))
     }
 }
 

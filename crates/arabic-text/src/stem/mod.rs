@@ -10,8 +10,8 @@ pub(crate) use self::khoja::Batch;
 pub use self::khoja::Khoja;
 pub use self::light10::Light10;
 use crate::Error;
-use crate::config::choices;
 use crate::error::parse_name;
+use crate::settings::choices;
 
 choices! {
     /// Which stemmer an analyzer uses.

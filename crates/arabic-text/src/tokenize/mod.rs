@@ -3,11 +3,13 @@
 pub(crate) mod emoji;
 mod emoticon;
 pub(crate) mod link;
+mod markup;
 mod tokens;
 
 pub(crate) use self::emoticon::Emoticons;
+pub(crate) use self::markup::Markup;
 pub(crate) use self::tokens::Entry;
-pub use self::tokens::{Token, TokenIter, TokenKind, Tokens};
+pub use self::tokens::{Clause, ClauseRole, Token, TokenIter, TokenKind, Tokens};
 use crate::chars::{Class, LETTER_BYTES, class, first_class};
 
 /// Tweet exports escape these characters as in HTML.
@@ -35,6 +37,15 @@ pub(crate) enum Piece {
     Mention,
     Link,
     Punctuation(char),
+}
+
+impl Piece {
+    pub fn is_pause(self) -> bool {
+        match self {
+            Self::Punctuation(mark) => ".,;:!?…()|،؛؟".contains(mark),
+            other => other == Self::LineBreak,
+        }
+    }
 }
 
 /// The piece that starts at `text[at..]`, and its length.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::config::choices;
+use crate::settings::choices;
 use crate::stem::Batch;
 
 choices! {
@@ -38,6 +38,41 @@ pub struct Token<'a> {
     /// The bytes of the source text that it came from. Tokens that came from one ligature or one
     /// replaced word share a span.
     pub span: Range<usize>,
+    /// Its number from 0, counting removed stop words too, as a phrase search needs.
+    pub position: usize,
+}
+
+/// What a clause does in a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ClauseRole {
+    /// It says something.
+    Statement,
+    /// It asks for information or a service.
+    Question,
+    /// It comes before a contrast, or is granted in passing, so the rest is the conclusion.
+    Conceded,
+    /// A salutation, a polite request or a closing formula.
+    Greeting,
+    /// A blessing, or thanks for nothing in particular.
+    Courtesy,
+}
+
+impl ClauseRole {
+    /// Whether it is a greeting, a blessing or a sign-off.
+    pub fn is_courtesy(self) -> bool {
+        matches!(self, Self::Greeting | Self::Courtesy)
+    }
+}
+
+/// A stretch of a message between pauses, contrasts and courtesies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Clause {
+    /// Its bytes in the source text.
+    pub span: Range<usize>,
+    /// What it does.
+    pub role: ClauseRole,
 }
 
 /// A token whose text is in the buffer.
@@ -49,6 +84,9 @@ pub(crate) struct Entry {
     /// Whether the stemmer may change it.
     pub stemmable: bool,
     pub negated: bool,
+    /// Whether punctuation, a line break or an emoji comes before it, kept or not.
+    pub after_pause: bool,
+    pub position: u32,
 }
 
 /// The tokens of one text. Reuse it from text to text to avoid allocating.
@@ -61,6 +99,9 @@ pub struct Tokens {
     pub(crate) scratch: String,
     pub(crate) entries: Vec<Entry>,
     pub(crate) batch: Batch,
+    pub(crate) clauses: Vec<Clause>,
+    /// Where they are in the source, kept or not.
+    pub(crate) question_marks: Vec<usize>,
 }
 
 impl Tokens {
@@ -89,10 +130,32 @@ impl Tokens {
         }
     }
 
-    /// Empties the buffer, and makes room for the usual tokens of a text of this length.
+    /// The text's clauses in order, if [`MessageConfig::clauses`](crate::MessageConfig) is on.
+    ///
+    /// ```
+    /// use arabic_text::{Analyzer, AnalyzerConfig, ClauseRole::*, MessageConfig};
+    ///
+    /// let config = AnalyzerConfig { message: MessageConfig::all(), ..Default::default() };
+    /// let tokens = Analyzer::new(&config)?.tokens("صباح الخير الأكل حلو بس الخدمة زفت وشكرا");
+    /// let roles: Vec<_> = tokens.clauses().iter().map(|clause| clause.role).collect();
+    /// assert_eq!(roles, [Greeting, Conceded, Statement, Courtesy]);
+    /// # Ok::<(), arabic_text::Error>(())
+    /// ```
+    pub fn clauses(&self) -> &[Clause] {
+        &self.clauses
+    }
+
+    /// The numbers of the tokens that start within these bytes of the source.
+    pub fn within(&self, span: &Range<usize>) -> Range<usize> {
+        let first_from = |byte| self.entries.partition_point(|e| e.span.start < byte);
+        first_from(span.start)..first_from(span.end)
+    }
+
+    /// Empties the buffer of tokens, and makes room for the usual tokens of a text of this length.
     pub(crate) fn reset(&mut self, source_bytes: usize) {
         self.text.clear();
         self.entries.clear();
+        self.question_marks.clear();
         self.text.reserve(source_bytes);
         self.entries.reserve((source_bytes / 8).min(1024));
     }
@@ -107,6 +170,8 @@ impl Entry {
             kind,
             stemmable: false,
             negated: false,
+            after_pause: false,
+            position: 0,
         }
     }
 
@@ -116,6 +181,7 @@ impl Entry {
             text: &text[self.text.clone()],
             kind: self.kind,
             span: self.span.clone(),
+            position: self.position as usize,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod lists;
+mod message;
 mod negation;
 mod normalize;
 mod oracles;

@@ -30,6 +30,7 @@ fn freezing_writes_out_only_the_lists_in_use() {
         .with_stemmer(Stemmer::Khoja)
         .mark_negation(true);
     everything.polarity.replace = true;
+    everything.message = arabic_text::MessageConfig::all();
     assert!(!format!("{:?}", everything.frozen()).contains("builtin: true"));
 }
 

@@ -18,6 +18,7 @@ pub struct Answer {
     /// What the lexicon says, if the backend read one along with the text.
     pub(crate) lexicon: [f32; SIGNALS],
     pub(crate) shares: Option<Box<Shares>>,
+    pub(crate) outline: Option<Box<Outline>>,
 }
 
 #[derive(Clone, Debug)]
@@ -27,6 +28,15 @@ pub(crate) enum State {
     NoText,
     Unreadable,
     Failed(Arc<Error>),
+}
+
+/// The clauses of a text that do not count like the rest.
+#[derive(Clone, Debug)]
+pub(crate) struct Outline {
+    pub courtesies: Vec<Range<usize>>,
+    pub conceded: Vec<Range<usize>>,
+    /// Whether some clause is a question.
+    pub asks: bool,
 }
 
 /// Words' exact parts in an answer.
@@ -54,6 +64,7 @@ impl Answer {
             state: State::Scored,
             lexicon: [0.0; SIGNALS],
             shares: None,
+            outline: None,
         }
     }
 
@@ -110,6 +121,20 @@ impl Answer {
         if let State::Bare(class) = self.state {
             self.scores[class] = BARE_SCORE;
         }
+    }
+
+    /// Takes this share of its scores from another answer about the same text.
+    pub(crate) fn blend(&mut self, other: Self, share: f32) {
+        for (score, theirs) in self.scores.iter_mut().zip(other.scores) {
+            *score += share * (theirs - *score);
+        }
+        let join = |(mut own, mut theirs): (Box<Shares>, Box<Shares>)| {
+            own.scores.iter_mut().for_each(|s| *s *= 1.0 - share);
+            own.scores.extend(theirs.scores.iter().map(|s| s * share));
+            own.spans.append(&mut theirs.spans);
+            own
+        };
+        self.shares = self.shares.take().zip(other.shares).map(join);
     }
 
     /// Its scores, or the cause of its failure.

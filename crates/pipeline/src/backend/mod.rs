@@ -45,7 +45,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub use answer::Answer;
-pub(crate) use answer::{Shares, State};
+pub(crate) use answer::{Outline, Shares, State};
 pub use arrays::{Arrays, Saved, Stored};
 pub use classical::{Blend, TermWeight};
 pub use input::Input;

@@ -6,6 +6,7 @@ mod explain;
 mod parts;
 mod predict;
 mod prediction;
+mod reread;
 mod stacked;
 
 use std::any::Any;
@@ -17,6 +18,7 @@ use mashair_corpus::normalize_label;
 pub(crate) use parts::Parts;
 pub(crate) use predict::without_failures;
 pub use prediction::{Outcome, Prediction, rounded};
+pub(crate) use reread::Rereading;
 pub(crate) use stacked::{Prior, Stacked};
 
 use crate::backend::{Backend, TermWeight};

@@ -46,6 +46,13 @@ impl Parts {
 
     /// For at most a batch of the backend's.
     pub fn answer(&self, inputs: &[Input]) -> Vec<Answer> {
+        match self.stack.as_ref().and_then(|s| s.rereading.as_ref()) {
+            Some(rereading) => rereading.answer(inputs, &|inputs| self.answer_once(inputs)),
+            None => self.answer_once(inputs),
+        }
+    }
+
+    fn answer_once(&self, inputs: &[Input]) -> Vec<Answer> {
         let mut answers = ask(&*self.backend, self.classes.len(), inputs);
         if let Some(stack) = &self.stack {
             stack.apply(&*self.backend, inputs, &mut answers);
@@ -54,9 +61,9 @@ impl Parts {
     }
 
     /// Answers for another model to stack on: the scores of each are logits that sum to zero.
-    pub fn as_evidence(&self, inputs: &[Input]) -> Vec<Answer> {
+    pub fn as_evidence(&self, inputs: &[Input], rereads: bool) -> Vec<Answer> {
         in_batches(inputs, self.backend.batch_size(), |batch| {
-            let mut answers = self.answer(batch);
+            let mut answers = [Self::answer_once, Self::answer][usize::from(rereads)](self, batch);
             for answer in &mut answers {
                 if self.stack.is_none() {
                     self.backend.to_logits(&mut answer.scores);

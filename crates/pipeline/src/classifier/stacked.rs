@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Parts;
 use super::parts::centre;
+use super::{Parts, Rereading};
 use crate::backend::{Answer, Backend, Input, Shares, State};
 use crate::featurize::{Reader, Workspace};
 use crate::lexicon::SIGNALS;
@@ -18,6 +18,8 @@ pub(crate) struct Stacked {
     /// Used where the prior may not be.
     pub mix: Mix,
     pub prior: Option<Prior>,
+    /// Set if the analyzer finds clauses.
+    pub rereading: Option<Rereading>,
 }
 
 /// One model inside another.
@@ -36,7 +38,9 @@ impl Stacked {
 
     /// Turns the backend's answers into the whole model's.
     pub(super) fn apply(&self, backend: &dyn Backend, inputs: &[Input], answers: &mut [Answer]) {
-        let said = self.prior.as_ref().map(|p| p.model.as_evidence(inputs));
+        // The prior need not weigh the clauses if the whole model is going to.
+        let (prior, rereads) = (self.prior.as_ref(), self.rereading.is_none());
+        let said = prior.map(|prior| prior.model.as_evidence(inputs, rereads));
         let mut said = said.into_iter().flatten();
         for (answer, input) in answers.iter_mut().zip(inputs) {
             if let Some(reader) = &self.reader {

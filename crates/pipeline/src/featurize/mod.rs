@@ -9,14 +9,14 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 pub(crate) use analysis::{Analyses, Analysis, distinct};
-use arabic_text::{Analyzer, AnalyzerConfig, TokenKind, Tokens};
+use arabic_text::{Analyzer, AnalyzerConfig, ClauseRole, TokenKind, Tokens};
 pub(crate) use extra::{FittedExtra, StoredExtra};
 use mashair_features::{Scratch, SparseRows, Vectorizer};
 pub(crate) use store::{StoredReader, WithTokens};
 pub(crate) use vectors::{LoadedVectors, Vectors, respell};
 
 use crate::Result;
-use crate::backend::{Answer, Input, State};
+use crate::backend::{Answer, Input, Outline, State};
 use crate::lexicon::{Lexicon, Reading};
 
 /// Buffers that a thread keeps from text to text.
@@ -90,8 +90,23 @@ impl Analysed {
                 State::NoText
             },
             lexicon: self.reading.signals(),
+            outline: self.outline().map(Box::new),
             ..Answer::scores(scores)
         }
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        let clauses = self.tokens.clauses();
+        let of = |role| clauses.iter().filter(move |clause| clause.role == role);
+        let spans = |role| Vec::from_iter(of(role).map(|clause| clause.span.clone()));
+        let outline = Outline {
+            courtesies: spans(ClauseRole::Courtesy),
+            conceded: spans(ClauseRole::Conceded),
+            asks: of(ClauseRole::Question).next().is_some(),
+        };
+        let has_parts = !(outline.courtesies.is_empty() && outline.conceded.is_empty());
+        let says_more = clauses.iter().any(|clause| !clause.role.is_courtesy());
+        (has_parts && says_more).then_some(outline)
     }
 
     /// Whether there is more than numbers, links, mentions and punctuation.

@@ -113,7 +113,7 @@ impl Recipe {
         if let Some(preset) = analyzer.and_then(|analyzer| analyzer.remove("preset")) {
             let preset = preset.as_str().unwrap_or_default().parse::<Preset>();
             let preset = preset.map_err(|cause| Error::recipe("analyzer.preset", cause))?;
-            base.analyzer = AnalyzerConfig::preset(preset);
+            base.analyzer = AnalyzerConfig::preset(preset).drop_markup();
         }
         // Naming stop lists asks for their removal, though most recipes keep stop words.
         if changes.pointer("/analyzer/stop_words/lists").is_some() {

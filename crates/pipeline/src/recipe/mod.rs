@@ -97,6 +97,9 @@ impl Recipe {
             Some(stack) if !(2..=100).contains(&stack.folds) => {
                 Err(Error::recipe("stack.folds", "must be from 2 to 100"))
             }
+            Some(stack) if !(0.0..=1.0).contains(&stack.conclusion) => {
+                Err(Error::recipe("stack.conclusion", "must be from 0 to 1"))
+            }
             Some(stack) if stack.builtin && stack.with.is_some() => Err(Error::recipe(
                 "stack.with",
                 "takes the place of `stack.builtin`, so switch that off",

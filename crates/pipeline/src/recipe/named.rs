@@ -8,7 +8,7 @@ use crate::backend::{Blend, Method};
 use crate::{Error, Features, Recipe, Result, Stack};
 
 pub(super) fn usual_analyzer() -> AnalyzerConfig {
-    AnalyzerConfig::default().keep_stop_words()
+    AnalyzerConfig::default().keep_stop_words().drop_markup()
 }
 
 fn words_and_chars() -> Features {
@@ -38,10 +38,7 @@ impl Default for Recipe {
             ..Stack::default()
         };
         Self {
-            analyzer: AnalyzerConfig::default()
-                .keep_stop_words()
-                .keep_punctuation()
-                .mark_negation(true),
+            analyzer: usual_analyzer().keep_punctuation().mark_negation(true),
             stack: Some(stack),
             ..Self::new("default", words_and_chars(), Blend { members })
         }

@@ -17,6 +17,9 @@ pub struct Stack {
     pub with: Option<String>,
     /// Whether the probabilities assume that all labels are equally common.
     pub balanced: bool,
+    /// With `analyzer.message.clauses`, the share of a text's scores that comes from what follows
+    /// its last contrast, read alone.
+    pub conclusion: f32,
     /// A column whose equal cells also stay in one inner fold.
     pub group_column: Option<String>,
     /// A column in which a blank cell keeps its row from fitting the stack, as suits rows whose
@@ -33,6 +36,7 @@ impl Default for Stack {
             builtin: false,
             with: None,
             balanced: false,
+            conclusion: 0.4,
             group_column: None,
             trusted_column: None,
         }

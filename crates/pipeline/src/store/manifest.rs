@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::Note;
 use crate::backend::Stored;
+use crate::classifier::Rereading;
 use crate::featurize::StoredReader;
 use crate::mix::Mix;
 
@@ -37,6 +38,7 @@ pub(super) struct StackManifest {
     pub reader: Option<StoredReader>,
     pub mix: Mix,
     pub prior: Option<PriorManifest>,
+    pub rereading: Option<Rereading>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -81,6 +81,7 @@ impl Loading<'_> {
             reader: reader.transpose()?,
             mix: manifest.mix,
             prior: None,
+            rereading: manifest.rereading,
         };
         let (classes, signals) = (saved.class_count, stack.lexicon_signals());
         let misfit = "its stack does not match its labels";

@@ -25,6 +25,7 @@ fn stack<'a>(stack: &'a Stacked, out: &mut Arrays<'a>) -> Result<StackManifest> 
         lexicon: stack.lexicon,
         reader: reader.map(|reader| out.under("stack.", |out| StoredReader::store(reader, out))),
         mix: stack.mix.clone(),
+        rereading: stack.rereading.clone(),
         prior: stack.prior.as_ref().map(|p| prior(p, out)).transpose()?,
     })
 }

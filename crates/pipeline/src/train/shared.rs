@@ -87,7 +87,7 @@ impl BuiltinScores {
         let chunks = (0..corpus.len()).into_par_iter().chunks(CHUNK_ROWS);
         let evidence = chunks.flat_map_iter(|rows| {
             let inputs = Vec::from_iter(rows.into_iter().map(|row| Input::new(corpus.text(row))));
-            let answers = model.as_evidence(&inputs).into_iter();
+            let answers = model.as_evidence(&inputs, true).into_iter();
             answers.flat_map(|answer| answer.scores)
         });
         Ok(Self {

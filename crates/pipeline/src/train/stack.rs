@@ -8,7 +8,7 @@ use mashair_core::progress::Tasks;
 
 use super::{Shared, fit};
 use crate::backend::{HeldOut, Input, TrainingRows};
-use crate::classifier::{Parts, Prior, Stacked};
+use crate::classifier::{Parts, Prior, Rereading, Stacked};
 use crate::mix::{Evidence, Mixer};
 use crate::{Error, Note, Progress, Recipe, Result, Stack};
 
@@ -99,10 +99,35 @@ pub(super) fn add(
     parts.stack = Some(Stacked {
         lexicon: settings.lexicon,
         reader: reads_apart.then(|| rows.analysis().reader(recipe).clone()),
+        rereading: (recipe.analyzer.message.clauses)
+            .then(|| rereading(settings, classes, lexicon.width(), prior.as_ref())),
         mix,
         prior,
     });
     Ok(())
+}
+
+/// Labels of the user's own, such as 0 and 1, are complaints if they follow the prior's negative.
+fn rereading(
+    settings: &Stack,
+    classes: &[String],
+    first: usize,
+    prior: Option<&Prior>,
+) -> Rereading {
+    let is_negative = |name: &String| name.ends_with("negative");
+    let mut complaints = Vec::from_iter((0..classes.len()).filter(|&c| is_negative(&classes[c])));
+    if let Some(prior) = prior.filter(|_| complaints.is_empty())
+        && let Some(signal) = prior.model.classes.iter().position(is_negative)
+    {
+        let mut pulls = vec![0.0; classes.len()];
+        prior.mix.add_signals(&mut pulls, first + signal, &[1.0]);
+        complaints.push(best_class(&pulls));
+    }
+    Rereading {
+        conclusion: settings.conclusion,
+        neutral: classes.iter().position(|name| name == "neutral"),
+        complaints,
+    }
 }
 
 fn builtin(recipe: &Recipe, shared: &Shared, scored: &[(usize, Vec<f32>)]) -> Option<Other> {
@@ -134,7 +159,7 @@ fn fit_partner(
             seen_by_builtin: builtin.is_some_and(|b| b.has_seen(shared.fingerprints[row])),
             ..Input::new(shared.corpus.text(row))
         };
-        let answers = model.as_evidence(&Vec::from_iter(tested.iter().map(input)));
+        let answers = model.as_evidence(&Vec::from_iter(tested.iter().map(input)), true);
         for (row, answer) in tested.into_iter().zip(answers) {
             said.insert(row, answer.into_scores()?);
         }

@@ -48,16 +48,16 @@ fn a_truncated_or_altered_file_is_an_error() {
 #[test]
 fn a_newer_file_says_so() {
     let mut bytes = small_model();
-    let key = br#"format_version\":1"#;
+    let key = br#"format_version\":2"#;
     let end = bytes
         .windows(key.len())
         .position(|window| window == key)
         .unwrap()
         + key.len();
-    bytes[end - 1] = b'2';
+    bytes[end - 1] = b'3';
     assert!(matches!(
         Classifier::from_bytes(&bytes),
-        Err(Error::NewerModel(2))
+        Err(Error::NewerModel(3))
     ));
 }
 
@@ -69,7 +69,7 @@ fn a_model_holds_its_word_lists() {
     let (_, header) = safetensors::SafeTensors::read_metadata(&bytes).unwrap();
     let manifest: serde_json::Value =
         serde_json::from_str(&header.metadata().as_ref().unwrap()["mashair"]).unwrap();
-    let stop_words = &manifest["model"]["analyzer"]["stop_words"];
+    let stop_words = &manifest["model"]["backend"]["settings"]["reader"]["analyzer"]["stop_words"];
     assert_eq!(stop_words["lists"], serde_json::json!([]));
     assert!(
         stop_words["words"]

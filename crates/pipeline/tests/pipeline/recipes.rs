@@ -18,7 +18,9 @@ fn a_file_changes_only_what_it_names() {
         "base = 'nb'\nanalyzer = { preset = 'asa', stemmer = 'khoja' }\nfeatures.ngrams.1.min_df = 3",
     );
     let mut expected = Recipe::named("nb").unwrap().called("custom");
-    expected.analyzer = AnalyzerConfig::preset(Preset::Asa).with_stemmer(Stemmer::Khoja);
+    expected.analyzer = AnalyzerConfig::preset(Preset::Asa)
+        .with_stemmer(Stemmer::Khoja)
+        .drop_markup();
     expected.features.ngrams[1].min_df = 3;
     assert_eq!(changed, expected);
 }

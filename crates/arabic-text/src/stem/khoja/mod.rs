@@ -26,7 +26,7 @@ use self::affixes::Affixes;
 use self::letters::{LETTER_BITS, Letters};
 use self::memo::Memo;
 use self::stems::{Root, root_letters};
-use crate::{Error, RootRules, Stemmer, lexicon};
+use crate::{Error, RootRules, lexicon};
 
 // The kinds of stem, which take different affixes.
 const NOUN: usize = 0;
@@ -126,7 +126,7 @@ impl Khoja {
     ///
     /// If an entry is not three or four Arabic letters.
     pub fn new(roots: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
-        let rootless = lexicon::rootless_words().chain(lexicon::protected_words(Stemmer::Khoja));
+        let rootless = lexicon::rootless_words().chain(lexicon::protected_words(true));
         let (rules, common) = (RootRules::Revised, lexicon::common_roots());
         Self::with_lists(rules, roots, common, rootless, |letter| letter)
     }
