@@ -74,7 +74,10 @@ impl InputArgs {
         ui::read_notes(corpus.notes());
         let counts = corpus.classes().iter().zip(corpus.class_counts());
         let counts: Vec<String> = counts
-            .map(|(label, rows)| format!("{rows} {label}"))
+            .map(|(label, rows)| match label.parse::<f64>() {
+                Ok(_) => format!("{rows} \"{label}\""),
+                Err(_) => format!("{rows} {label}"),
+            })
             .collect();
         let (rows, place) = (corpus.len(), corpus.table().place());
         ui::note(format_args!(

@@ -28,6 +28,7 @@ pub fn for_error(error: &Error) -> Option<String> {
         Error::NoColumn { role, .. } | Error::AmbiguousColumn { role, .. } => {
             format!("Choose with `--{role}-column`")
         }
+        Error::UnknownLabel { .. } => "`--map-label OLD=NEW` renames a label".into(),
         Error::NotInstalled { name, .. } => format!(
             "Run `mashair datasets fetch {name}`, or set MASHAIR_DATA to the folder that has it"
         ),

@@ -3,6 +3,7 @@
 mod class_weights;
 mod epoch;
 mod groups;
+mod near_copies;
 pub mod progress;
 mod softmax;
 mod strings;
@@ -10,6 +11,7 @@ mod strings;
 pub use class_weights::{ClassWeights, class_sizes};
 pub use epoch::Epoch;
 pub use groups::number;
+pub use near_copies::{NearCopies, Sketch};
 pub use progress::{Cancelled, Progress, no_progress};
 pub use softmax::{best_class, log_softmax, softmax, to_shares};
 pub use strings::{Interner, Strings, span};

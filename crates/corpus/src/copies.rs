@@ -1,10 +1,10 @@
 //! Copies of a text, which must not be split between training and test rows.
 
 use std::cell::RefCell;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use arabic_text::{Analyzer, AnalyzerConfig, Handling, Tokens};
+use mashair_core::{NearCopies, Sketch, number};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -34,24 +34,43 @@ static ANALYZER: LazyLock<Analyzer> = LazyLock::new(|| {
 /// assert_ne!(fingerprint("الطلب ما تاخر"), fingerprint("الطلب تاخر"));
 /// ```
 pub fn fingerprint(text: &str) -> u64 {
-    thread_local! {
-        static SCRATCH: RefCell<(Tokens, String)> = RefCell::default();
-    }
-    SCRATCH.with_borrow_mut(|(tokens, joined)| {
-        ANALYZER.analyze(text, tokens);
-        joined.clear();
-        for token in tokens.iter() {
-            if token.text != "rt" || !(joined.is_empty() || precedes_mention(text, &token.span)) {
-                joined.push_str(token.text);
-            }
-        }
-        xxh3_64(joined.as_bytes())
+    with_words(text, |words| xxh3_64(words.concat().as_bytes()))
+}
+
+/// What finds the near-copies of a text. Models store it, so it must not change.
+pub fn sketch(text: &str) -> Sketch {
+    with_words(text, |words| {
+        Sketch::of(words.iter().map(|word| xxh3_64(word.as_bytes())))
     })
 }
 
-fn precedes_mention(text: &str, span: &Range<usize>) -> bool {
-    text.get(span.end..)
-        .is_some_and(|rest| rest.trim_start_matches([' ', ':']).starts_with('@'))
+fn with_words<T>(text: &str, summary: impl FnOnce(&[&str]) -> T) -> T {
+    thread_local!(static TOKENS: RefCell<Tokens> = RefCell::default());
+    TOKENS.with_borrow_mut(|tokens| {
+        ANALYZER.analyze(text, tokens);
+        let mut words = Vec::with_capacity(32);
+        for token in tokens.iter() {
+            let rest = || {
+                text.get(token.span.end..)
+                    .unwrap_or("")
+                    .trim_start_matches([' ', ':'])
+            };
+            if token.text != "rt" || !(words.is_empty() || rest().starts_with('@')) {
+                words.push(token.text);
+            }
+        }
+        summary(&words)
+    })
+}
+
+/// The groups of the rows that have these fingerprints and sketches.
+pub fn near_copy_groups(fingerprints: &[u64], sketches: &[Sketch]) -> Vec<u32> {
+    let (copies, mut distinct) = (number(fingerprints), Vec::new());
+    for (&copy, &sketch) in copies.iter().zip(sketches) {
+        distinct.extend((copy as usize == distinct.len()).then_some(sketch));
+    }
+    let groups = NearCopies::groups(&distinct);
+    copies.iter().map(|&copy| groups[copy as usize]).collect()
 }
 
 /// The copies in a corpus.
@@ -76,7 +95,7 @@ impl Table {
 
     /// An id for each row that copies in `column` share, numbered from 0 by first appearance.
     pub fn copy_groups(&self, column: usize) -> Vec<u32> {
-        mashair_core::number(self.fingerprints(column))
+        number(self.fingerprints(column))
     }
 }
 
@@ -89,6 +108,18 @@ impl Corpus {
     /// An id for each row that copies share, numbered from 0 by first appearance.
     pub fn copy_groups(&self) -> Vec<u32> {
         self.table().copy_groups(self.text_column)
+    }
+
+    /// An id for each row that copies and near-copies share, numbered from 0 by first appearance.
+    /// Near-copies differ in at most two words, and share at least three and 70% of them.
+    pub fn near_copy_groups(&self) -> Vec<u32> {
+        near_copy_groups(&self.fingerprints(), &self.sketches())
+    }
+
+    #[doc(hidden)]
+    pub fn sketches(&self) -> Vec<Sketch> {
+        let rows = (0..self.len()).into_par_iter().with_min_len(256);
+        rows.map(|row| sketch(self.text(row))).collect()
     }
 
     /// The texts that occur more than once, and those among them with conflicting labels.

@@ -1,8 +1,10 @@
 //! Labelled texts.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::label::key;
 use crate::read::Schema;
 use crate::row::is_blank;
 use crate::spelling::{letters, trim};
@@ -18,6 +20,7 @@ pub struct Corpus {
     pub(crate) text_column: usize,
     labels: Vec<u32>,
     classes: Vec<String>,
+    weights: Option<Vec<f32>>,
 }
 
 impl Corpus {
@@ -36,12 +39,12 @@ impl Corpus {
     pub fn from_table(table: Table, options: &ReadOptions) -> Result<Self> {
         let table = without_totals(table)?;
         let text_column = table.text_column()?;
-        let cells = table.cells(table.label_column()?);
+        let (cells, known) = (table.cells(table.label_column()?), &options.known_labels);
         let labels = Labels::read_at(
             table.place(),
             cells,
             &options.label_map,
-            &options.known_labels,
+            known,
             limits::LABELS,
         )?;
         let corpus = Self::label(table, text_column, labels);
@@ -67,15 +70,9 @@ impl Corpus {
         for ((text, label), line) in pairs.into_iter().zip(1..) {
             table.push(&Row::on_line(line, [text.as_ref(), label.as_ref()]));
         }
-        let labels = Labels::read_at(
-            table.place(),
-            table.cells(1),
-            &LabelMap::default(),
-            &[],
-            usize::MAX,
-        )
-        .expect("only the limit on labels can fail, and there is none");
-        Self::label(table, 0, labels)
+        let (cells, map) = (table.cells(1), LabelMap::default());
+        let labels = Labels::read_at(table.place(), cells, &map, &[], usize::MAX);
+        Self::label(table, 0, labels.expect("only the limit on labels can fail"))
     }
 
     fn label(mut table: Table, text_column: usize, labels: Labels) -> Self {
@@ -97,7 +94,25 @@ impl Corpus {
             text_column,
             labels: ids,
             classes: labels.classes,
+            weights: None,
         }
+    }
+
+    /// The same rows, each with how much its label counts in training: 2 counts it twice, and 0
+    /// not at all. A vocabulary and a score count every row once.
+    pub fn with_weights(mut self, weights: impl IntoIterator<Item = f32>) -> Result<Self> {
+        let weights = Vec::from_iter(weights.into_iter().take(self.len() + 1));
+        if weights.len() != self.len() || !weights.iter().all(|w| (0.0..=1e9).contains(w)) {
+            let problem = format!("this corpus needs {} weights, from 0 to 1e9", self.len());
+            return Err(Error::InvalidOption(problem));
+        }
+        self.weights = Some(weights);
+        Ok(self)
+    }
+
+    /// Each row's weight, if they were given [`with_weights`](Self::with_weights).
+    pub fn weights(&self) -> Option<&[f32]> {
+        self.weights.as_deref()
     }
 
     /// The number of texts.
@@ -135,16 +150,10 @@ impl Corpus {
     pub fn spellings(&self) -> Vec<String> {
         let cells = self
             .table
-            .label_column()
-            .into_iter()
-            .flat_map(|column| self.table.cells(column));
-        let cells: std::collections::BTreeSet<&str> = cells.collect();
+            .cells(self.table.label_column().unwrap_or(usize::MAX));
         let spelled = |cell| crate::normalize_label(cell).unwrap_or_else(|| cell.to_owned());
-        self.classes
-            .iter()
-            .cloned()
-            .chain(cells.into_iter().map(spelled))
-            .collect()
+        let cells = BTreeSet::from_iter(cells).into_iter().map(spelled);
+        self.classes.iter().cloned().chain(cells).collect()
     }
 
     /// Fails with [`Error::NotPolarities`] if any label is not a polarity.
@@ -189,14 +198,15 @@ impl Corpus {
     /// A corpus of `rows`, in that order, with the same classes. Numbers past the last row are
     /// ignored.
     pub fn subset(&self, rows: &[usize]) -> Self {
+        let kept = || rows.iter().copied().filter(|&row| row < self.len());
         Self {
             table: self.table.subset(rows),
             text_column: self.text_column,
-            labels: rows
-                .iter()
-                .filter_map(|&row| self.labels.get(row).copied())
-                .collect(),
+            labels: kept().map(|row| self.labels[row]).collect(),
             classes: self.classes.clone(),
+            weights: self
+                .weights()
+                .map(|all| kept().map(|row| all[row]).collect()),
         }
     }
 
@@ -208,32 +218,23 @@ impl Corpus {
 
     /// A test file need not have every label that is `known` to its model.
     fn narrow(&self, labels: &[impl AsRef<str>], known: &[String]) -> Result<Self> {
-        let wanted: Vec<String> = labels
+        let wanted = Vec::from_iter(labels.iter().map(|label| key(label.as_ref())));
+        let name = |class: &'_ String| {
+            let side = class.strip_prefix("strongly ").and_then(label::polarity);
+            let mut names = [class.as_str()].into_iter().chain(side);
+            names
+                .find(|name| wanted.contains(&key(name)))
+                .map(str::to_owned)
+        };
+        let Labels {
+            ids,
+            classes,
+            notes,
+        } = Labels::of_names(self.classes.iter().map(name).collect());
+        let found = classes
             .iter()
-            .map(|label| label::key(label.as_ref()))
-            .collect();
-        let is_wanted = |name: &&str| wanted.contains(&label::key(name));
-        let names: Vec<Option<&str>> = (self.classes.iter())
-            .map(|class| {
-                let side = class
-                    .strip_prefix("strongly ")
-                    .filter(|side| matches!(*side, "positive" | "negative"));
-                [class.as_str()].into_iter().chain(side).find(is_wanted)
-            })
-            .collect();
-        let mut classes: Vec<String> = names
-            .iter()
-            .flatten()
-            .map(|&name| name.to_owned())
-            .collect();
-        classes.sort_unstable();
-        classes.dedup();
-        let excused = known.iter().filter(|_| !classes.is_empty());
-        let found: Vec<String> = classes
-            .iter()
-            .chain(excused)
-            .map(|class| label::key(class))
-            .collect();
+            .chain(known.iter().filter(|_| !classes.is_empty()));
+        let found = Vec::from_iter(found.map(|class| key(class)));
         if let Some(missing) = wanted.iter().position(|key| !found.contains(key)) {
             return Err(Error::UnknownLabel {
                 place: self.table.place().clone(),
@@ -241,29 +242,21 @@ impl Corpus {
                 labels: self.classes.clone(),
             });
         }
-        let place = |name: &str| classes.partition_point(|class| class.as_str() < name) as u32;
-        let ids: Vec<Option<u32>> = names.iter().map(|name| name.map(place)).collect();
         let renumber = |(row, &class): (usize, &u32)| Some((row, ids[class as usize]?));
-        let (rows, labels): (Vec<_>, Vec<_>) =
+        let (rows, labels): (Vec<_>, _) =
             self.labels.iter().enumerate().filter_map(renumber).unzip();
-
-        let mut table = self.table.subset(&rows);
-        table.notes.retain_mut(|note| match note {
-            Note::OtherLabels(others) => {
-                others.retain(|other| classes.contains(other));
-                !others.is_empty()
-            }
-            _ => true,
-        });
-        if rows.len() < self.len() {
-            table.notes.push(Note::FilteredOut(self.len() - rows.len()));
-        }
-        Ok(Self {
-            table,
-            text_column: self.text_column,
+        let mut kept = Self {
             labels,
             classes,
-        })
+            ..self.subset(&rows)
+        };
+        let filtered =
+            (rows.len() < self.len()).then(|| Note::FilteredOut(self.len() - rows.len()));
+        kept.table
+            .notes
+            .retain(|note| !matches!(note, Note::OtherLabels(_)));
+        kept.table.notes.extend(notes.into_iter().chain(filtered));
+        Ok(kept)
     }
 }
 

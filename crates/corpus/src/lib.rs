@@ -1,7 +1,7 @@
 //! Labelled Arabic text, in and out of the files that people really have.
 //!
 //! General CSV readers lose rows of published Arabic corpora without a word, because tweets are
-//! full of unbalanced quotes. This crate reads delimited text, xlsx, JSON, ARFF and plain lines,
+//! full of unbalanced quotes. This crate reads delimited text, workbooks, JSON, ARFF and chats,
 //! finds the header and the text and label columns, and accounts for every row: what it decides or
 //! leaves out is a [`Note`], and what it cannot decide is an [`Error`] that names the line.
 //!
@@ -21,7 +21,7 @@
 //! | stream rows in constant memory | [`RowReader`] |
 //! | hold a file with all its columns | [`Table`] |
 //! | train or evaluate on labelled texts | [`Corpus`] |
-//! | find copies of a text | [`fingerprint`], [`Corpus::duplicates`] |
+//! | find copies of a text | [`fingerprint`], [`Corpus::duplicates`], [`Corpus::near_copy_groups`] |
 //! | write rows that a spreadsheet can open safely | [`RowWriter`] |
 //! | list and install public corpora | [`Catalogue`] |
 //!
@@ -65,6 +65,8 @@ pub use {
 /// What the other crates of mashair share with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::copies::{near_copy_groups, sketch};
+    pub use crate::label::polarity;
     pub use crate::row::is_blank;
     pub use crate::sample::draw;
     pub use crate::spelling::{UniqueNames, fold, letters, trim};

@@ -113,12 +113,15 @@ impl Note {
     /// Whether a figure computed from the rows depends on this: labels were renamed, or rows that
     /// could have counted were left out. Such a note belongs beside the figure.
     pub fn changes_figures(&self) -> bool {
+        matches!(self, Self::Mapped(_) | Self::TotalRow(_)) || self.rows_left_out() > 0
+    }
+
+    /// How many rows this says were left out for their labels.
+    pub fn rows_left_out(&self) -> usize {
         match self {
-            Self::InFile(_, note) => note.changes_figures(),
-            Self::Mapped(_) | Self::TotalRow(_) | Self::Unlabelled(_) | Self::FilteredOut(_) => {
-                true
-            }
-            _ => false,
+            Self::Unlabelled(lines) => lines.count,
+            Self::FilteredOut(rows) => *rows,
+            _ => 0,
         }
     }
 }

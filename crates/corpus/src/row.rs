@@ -125,9 +125,12 @@ impl Cells {
 impl<'a> FromIterator<(&'a str, Kind)> for Cells {
     fn from_iter<I: IntoIterator<Item = (&'a str, Kind)>>(items: I) -> Self {
         let mut cells = Self::default();
-        items
-            .into_iter()
-            .for_each(|cell| cells.put(cells.len, cell));
+        for cell in items {
+            match cell {
+                ("", Kind::Unknown) => cells.len += 1,
+                _ => cells.put(cells.len, cell),
+            }
+        }
         cells
     }
 }

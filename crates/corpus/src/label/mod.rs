@@ -3,14 +3,15 @@
 mod map;
 mod words;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 pub use map::LabelMap;
 use mashair_core::Interner;
+pub(crate) use words::key;
 pub use words::normalize_label;
+pub use words::polarity;
 use words::{NEGATIVE, NEUTRAL, POSITIVE, number};
-pub(crate) use words::{key, polarity};
 
 use crate::{Error, Lines, Note, OtherLabel, Place, Result, Role, Table, limits};
 
@@ -66,28 +67,33 @@ impl Labels {
             mapped.inspect(|to| applied.insert(cell, to));
             normalize_label(mapped.unwrap_or(meaning))
         };
-        let names = unify(spellings.iter().map(name).collect(), &rows, known);
-
-        let mut classes: Vec<String> = names.iter().flatten().cloned().collect();
-        classes.sort_unstable();
-        classes.dedup();
-        if classes.len() > limit {
+        let mut labels = Self::of_names(unify(spellings.iter().map(name).collect(), &rows, known));
+        if labels.classes.len() > limit {
             return Err(too_many());
         }
-        let mut notes = Vec::from_iter((!applied.is_empty()).then_some(Note::Mapped(applied)));
-        let others = classes.iter().filter(|name| polarity(name).is_none());
-        let others: Vec<_> = others.cloned().collect();
-        if !others.is_empty() && others.len() < classes.len() {
-            notes.push(Note::OtherLabels(others));
-        }
-        let class_of =
-            |name: &Option<String>| Some(classes.binary_search(name.as_ref()?).ok()? as u32);
-        let ids: Vec<_> = names.iter().map(class_of).collect();
-        Ok(Self {
-            ids: rows.into_iter().map(|id| ids[id as usize]).collect(),
+        labels.ids = rows.iter().map(|&id| labels.ids[id as usize]).collect();
+        labels
+            .notes
+            .extend((!applied.is_empty()).then_some(Note::Mapped(applied)));
+        Ok(labels)
+    }
+
+    /// Numbers names that are already as they should be.
+    pub(crate) fn of_names(names: Vec<Option<String>>) -> Self {
+        let classes = Vec::from_iter(BTreeSet::from_iter(names.iter().flatten().cloned()));
+        let others = Vec::from_iter(
+            classes
+                .iter()
+                .filter(|name| polarity(name).is_none())
+                .cloned(),
+        );
+        let is_mixed = !others.is_empty() && others.len() < classes.len();
+        let id = |name: &Option<String>| Some(classes.binary_search(name.as_ref()?).ok()? as u32);
+        Self {
+            ids: names.iter().map(id).collect(),
+            notes: Vec::from_iter(is_mixed.then_some(Note::OtherLabels(others))),
             classes,
-            notes,
-        })
+        }
     }
 
     /// Each cell's class name, or `None` where the label is missing.

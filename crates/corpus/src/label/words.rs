@@ -45,7 +45,7 @@ const MISSING: [&str; 15] = [
 ];
 
 /// The polarity that `cell` spells in words.
-pub(crate) fn polarity(cell: &str) -> Option<&'static str> {
+pub fn polarity(cell: &str) -> Option<&'static str> {
     static WORDS: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
         let each = |(name, words): (&'static str, &'static str)| {
             words.split(',').map(move |word| (letters(word), name))

@@ -59,7 +59,8 @@ fn indexed<'a>(frame: &Fields<'a>) -> Option<(Strings, Vec<Fields<'a>>)> {
     let is_index = |part: &Fields| part.iter().all(|field| field.0.parse::<i64>().is_ok());
     let has_text = |part: &Fields| part.iter().any(|field| is_name_for(Role::Text, &field.0));
     let first = parts.first()?;
-    let is_even = parts.len() > 1 && parts.iter().all(|part| part.len() == first.len());
+    let has_same_keys = |part: &Fields| part.iter().map(|f| &f.0).eq(first.iter().map(|f| &f.0));
+    let is_even = parts.len() > 1 && parts.iter().all(has_same_keys);
     let is_flat = |part: &Fields| part.iter().all(|field| !field.1.get().starts_with('{'));
     let has_columns = parts.iter().all(is_index) || is_even && has_text(frame) && !has_text(first);
     if has_columns && parts.iter().any(is_flat) {

@@ -59,3 +59,19 @@ fn groups_and_conflicts_are_reported() {
         (3, vec![1])
     );
 }
+
+#[test]
+fn near_copies_share_a_group_and_short_opposites_do_not() {
+    let read = Corpus::from_pairs(
+        [
+            "الطلب وصل بارد للأسف",
+            "الأكل حلو جدا",
+            "والله الطلب وصل بارد",
+            "الأكل بارد جدا",
+            "RT @a: الطلب وصل اليوم بارد",
+            "الأكلحلو جدا",
+        ]
+        .map(|text| (text, "a")),
+    );
+    assert_eq!(read.near_copy_groups(), [0, 1, 0, 2, 0, 1]);
+}

@@ -210,3 +210,17 @@ fn a_sample_keeps_or_evens_the_shares_of_the_labels() {
             .ne(corpus.sample(10, 2).texts())
     );
 }
+
+#[test]
+fn weights_follow_their_rows() {
+    let all = Corpus::from_pairs([("أ", "pos"), ("ب", "OBJ"), ("ج", "neg")]);
+    for wrong in [&[1.0, 2.0][..], &[1.0, -1.0, 1.0], &[1.0, f32::NAN, 1.0]] {
+        assert!(all.clone().with_weights(wrong.iter().copied()).is_err());
+    }
+    let kept = all
+        .with_weights([1.0, 2.0, 3.0])
+        .unwrap()
+        .keep_labels(&["pos", "neg"])
+        .unwrap();
+    assert_eq!(kept.subset(&[1, 0]).weights(), Some(&[3.0, 1.0][..]));
+}

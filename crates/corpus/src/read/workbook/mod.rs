@@ -29,7 +29,8 @@ fn too_large(place: &Place) -> Error {
 
 fn damaged(place: &Place, error: impl std::fmt::Display) -> Error {
     place.malformed(format!(
-        "this is not a readable workbook, or it has a password: {error}"
+        "this is not a readable workbook ({error}). If it is an archive, unpack it; if it has a \
+         password, save it without"
     ))
 }
 

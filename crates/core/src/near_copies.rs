@@ -1,0 +1,168 @@
+//! Texts that differ in a word or two, found in near-linear time.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
+/// How many words stand for a text.
+const WORDS: usize = 12;
+/// How many of them a near-copy may lack.
+const MOST_CHANGED: usize = 2;
+/// How many it must share. Shorter texts differ in meaning when they differ in a word.
+const FEWEST_SHARED: usize = 3;
+/// Near-copies share three of their first five words, so each such triple is a key.
+const PREFIX: usize = MOST_CHANGED + FEWEST_SHARED;
+/// How many texts under one key are compared. It bounds the work on texts of only common words.
+const MOST_COMPARED: usize = 32;
+
+/// The smallest hashes of a text's distinct words, in order, and then zeros.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sketch([u16; WORDS]);
+
+impl Sketch {
+    /// How many numbers [`to_numbers`](Self::to_numbers) gives.
+    pub const NUMBERS: usize = WORDS / 2;
+
+    /// The sketch of the words with these hashes.
+    pub fn of(hashes: impl IntoIterator<Item = u64>) -> Self {
+        let mut words = Vec::from_iter(hashes.into_iter().map(|hash| (hash as u16).max(1)));
+        words.sort_unstable();
+        words.dedup();
+        Self(std::array::from_fn(|at| {
+            words.get(at).copied().unwrap_or(0)
+        }))
+    }
+
+    /// The form in which a model stores it.
+    pub fn to_numbers(self) -> [u32; Self::NUMBERS] {
+        std::array::from_fn(|at| u32::from(self.0[2 * at]) | u32::from(self.0[2 * at + 1]) << 16)
+    }
+
+    /// The reverse of [`to_numbers`](Self::to_numbers).
+    pub fn from_numbers(numbers: [u32; Self::NUMBERS]) -> Self {
+        Self(std::array::from_fn(|at| {
+            (numbers[at / 2] >> (at % 2 * 16)) as u16
+        }))
+    }
+
+    fn words(&self) -> &[u16] {
+        &self.0[..self.0.iter().take_while(|&&word| word != 0).count()]
+    }
+
+    fn is_near(&self, other: &Self) -> bool {
+        let longer = self.words().len().max(other.words().len());
+        let shared = self
+            .words()
+            .iter()
+            .filter(|word| other.0.contains(word))
+            .count();
+        shared >= FEWEST_SHARED && shared + MOST_CHANGED >= longer && shared * 10 >= longer * 7
+    }
+
+    fn keys(&self) -> impl Iterator<Item = [u16; FEWEST_SHARED]> {
+        let words = &self.words()[..self.words().len().min(PREFIX)];
+        let pairs = (0..words.len()).flat_map(|c| (0..c).map(move |b| (b, c)));
+        pairs.flat_map(move |(b, c)| (0..b).map(move |a| [words[a], words[b], words[c]]))
+    }
+}
+
+/// Sketches, indexed so that a near one is found without comparing with all.
+#[derive(Debug)]
+pub struct NearCopies {
+    sketches: Vec<Sketch>,
+    /// The latest entry under each hash of a key. Entry 0 ends every chain.
+    latest: Vec<u32>,
+    /// A sketch's number, and the entry before it in its chain.
+    entries: Vec<(u32, u32)>,
+}
+
+impl NearCopies {
+    /// An index of all of `sketches`.
+    pub fn new(sketches: &[Sketch]) -> Self {
+        let mut index = Self::with_room(sketches.len());
+        sketches.iter().for_each(|sketch| _ = index.add(sketch));
+        index
+    }
+
+    /// The number of a sketch here that shares all but two of its words, and 70% of them.
+    pub fn find(&self, sketch: &Sketch) -> Option<u32> {
+        let chain = |key| {
+            let entry = |at: u32| (at != 0).then(|| self.entries[at as usize]);
+            let latest = entry(self.latest[self.slot(key)]);
+            std::iter::successors(latest, move |&(_, before)| entry(before)).take(MOST_COMPARED)
+        };
+        let mut candidates = sketch.keys().flat_map(chain).map(|(number, _)| number);
+        candidates.find(|&number| self.sketches[number as usize].is_near(sketch))
+    }
+
+    /// A group for each sketch, numbered by first appearance. A sketch joins a group only by being
+    /// near its first member, so small differences do not chain distant texts together.
+    pub fn groups(sketches: &[Sketch]) -> Vec<u32> {
+        let mut firsts = Self::with_room(sketches.len());
+        let group = |sketch| firsts.find(sketch).unwrap_or_else(|| firsts.add(sketch));
+        sketches.iter().map(group).collect()
+    }
+
+    fn with_room(sketches: usize) -> Self {
+        Self {
+            sketches: Vec::new(),
+            latest: vec![0; (16 * sketches).next_power_of_two()],
+            entries: vec![(0, 0)],
+        }
+    }
+
+    fn slot(&self, key: [u16; FEWEST_SHARED]) -> usize {
+        FixedState::default().hash_one(key) as usize & (self.latest.len() - 1)
+    }
+
+    fn add(&mut self, sketch: &Sketch) -> u32 {
+        let number = self.sketches.len() as u32;
+        self.sketches.push(*sketch);
+        for key in sketch.keys() {
+            let slot = self.slot(key);
+            let before = std::mem::replace(&mut self.latest[slot], self.entries.len() as u32);
+            self.entries.push((number, before));
+        }
+        number
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sketch(words: impl IntoIterator<Item = u64>) -> Sketch {
+        Sketch::of(
+            words
+                .into_iter()
+                .map(|word| FixedState::default().hash_one(word)),
+        )
+    }
+
+    #[test]
+    fn the_index_finds_what_comparing_with_all_finds() {
+        let text = |seed: u64| {
+            sketch((0..3 + seed % 20).map(|at| sketch([seed << 8 | at]).0[0] as u64 % 25))
+        };
+        let known = Vec::from_iter((0..60).map(text));
+        let index = NearCopies::new(&known);
+        let mut found = 0;
+        for other in (60..3_000).map(text) {
+            let is_near = known.iter().any(|sketch| sketch.is_near(&other));
+            assert_eq!(index.find(&other).is_some(), is_near);
+            assert_eq!(Sketch::from_numbers(other.to_numbers()), other);
+            found += usize::from(is_near);
+        }
+        assert!((30..2_900).contains(&found), "{found}");
+    }
+
+    #[test]
+    fn a_chain_of_small_changes_is_not_one_group() {
+        let chain = Vec::from_iter((0..300).map(|start| sketch(start..start + 10)));
+        assert!(
+            NearCopies::groups(&chain)
+                .into_iter()
+                .eq((0..300).map(|at| at / 3))
+        );
+    }
+}
