@@ -74,7 +74,7 @@ impl Catalogue {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Supply {
-    /// [`CatalogueEntry::install`] fetches it from its repository.
+    /// It is fetched from its repository.
     #[default]
     Download,
     /// The user puts a copy in the data folder.

@@ -255,14 +255,6 @@ pub enum Error {
     /// A catalogue data set cannot be fetched, and the user's copy is missing.
     #[error("{place}: the data set {name} cannot be fetched. Put your own copy at this path")]
     NotSupplied { place: Place, name: String },
-
-    /// A download is not the file that the catalogue pins.
-    #[error("{place}: the SHA-256 checksum is {found}, not {expected}. Nothing was installed")]
-    Checksum {
-        place: Place,
-        expected: String,
-        found: String,
-    },
 }
 
 impl Error {

@@ -23,7 +23,7 @@
 //! | train or evaluate on labelled texts | [`Corpus`] |
 //! | find copies of a text | [`fingerprint`], [`Corpus::duplicates`], [`Corpus::near_copy_groups`] |
 //! | write rows that a spreadsheet can open safely | [`RowWriter`] |
-//! | list and install public corpora | [`Catalogue`] |
+//! | list public corpora | [`Catalogue`] |
 //!
 //! Workbooks need the `xlsx` feature.
 
@@ -31,7 +31,6 @@ mod catalogue;
 mod copies;
 mod corpus;
 mod error;
-mod install;
 mod json;
 mod label;
 pub mod limits;

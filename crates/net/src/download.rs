@@ -1,9 +1,10 @@
 //! Downloads that are checked, kept, and appear whole or not at all.
 
-use std::fs::{self, File};
-use std::io::{self, Seek, Write};
+use std::fs;
+use std::io::{Seek, Write};
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use mashair_core::Progress;
 use ring::digest::{Context, Digest, SHA256, digest};
 
@@ -44,11 +45,8 @@ impl Client {
             path: path.to_owned(),
             cause,
         };
-        let folder = path.parent().filter(|folder| *folder != Path::new(""));
-        let folder = folder.unwrap_or(Path::new("."));
-        fs::create_dir_all(folder).map_err(failed)?;
-        // It has no name, so a process that is killed leaves nothing behind.
-        let mut file = tempfile::tempfile_in(folder).map_err(failed)?;
+        fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failed)?;
+        let mut file = AtomicWriteFile::open(path).map_err(failed)?;
         let mut checksum = Context::new(&SHA256);
         with_retries(self.first_pause, progress, || {
             let (response, body) = self.open(request)?;
@@ -65,25 +63,10 @@ impl Client {
             Ok(response)
         })?
         .success()?;
-        let found = hexadecimal(checksum.finish());
-        if let Some(expected) = sha256.filter(|expected| !expected.eq_ignore_ascii_case(&found)) {
-            return Err(Error::Checksum {
-                address: request.shown_address(),
-                expected: expected.to_owned(),
-                found,
-            });
+        if let Some(expected) = sha256 {
+            request.verify(hexadecimal(checksum.finish()), expected)?;
         }
-        give_name(file, folder, path).map_err(failed)?;
+        file.commit().map_err(failed)?;
         Ok(true)
     }
-}
-
-fn give_name(mut file: File, folder: &Path, path: &Path) -> io::Result<()> {
-    // Opened here, because tempfile's own files are private to their owner.
-    let mut named = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.rewind()?;
-    io::copy(&mut file, named.as_file_mut())?;
-    named.as_file().sync_all()?;
-    named.persist(path)?;
-    Ok(())
 }

@@ -69,6 +69,18 @@ impl Request {
         format!("{scheme}{}", &rest[host..])
     }
 
+    /// Fails unless the SHA-256 checksum that was `found` for its answer is the `expected` one.
+    pub fn verify(&self, found: String, expected: &str) -> Result<()> {
+        if found.eq_ignore_ascii_case(expected) {
+            return Ok(());
+        }
+        Err(Error::Checksum {
+            address: self.shown_address(),
+            expected: expected.to_owned(),
+            found,
+        })
+    }
+
     pub(crate) fn follows_redirects(&self) -> bool {
         self.follows
     }

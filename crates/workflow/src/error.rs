@@ -18,6 +18,10 @@ pub enum Error {
     /// From a model.
     #[error(transparent)]
     Model(#[from] mashair_pipeline::Error),
+    /// From a download.
+    #[cfg(feature = "fetch")]
+    #[error(transparent)]
+    Net(#[from] mashair_net::Error),
 }
 
 /// Refuses a list that should have an entry for each row of `table`, but has `found`.

@@ -6,6 +6,8 @@ pub mod annotate;
 pub mod clean;
 mod error;
 pub mod explore;
+#[cfg(feature = "fetch")]
+pub mod fetch;
 mod groups;
 mod labelling;
 mod mapping;

@@ -1,20 +1,12 @@
-use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use mashair::corpus::{Catalogue, CatalogueEntry, Supply, data_folder};
 use mashair::report::Table;
+use mashair::workflow::fetch::{GITHUB, install};
 use serde_json::json;
-use ureq::Agent;
-use ureq::tls::TlsConfig;
 
 use crate::ui;
-
-const ANSWER_TIME: Duration = Duration::from_secs(30);
-/// Enough for the largest file on a slow line. `CatalogueEntry::install` limits the size.
-const FILE_TIME: Duration = Duration::from_secs(15 * 60);
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -36,7 +28,7 @@ pub enum Action {
             env = "MASHAIR_MIRROR",
             hide_env_values = true
         )]
-        #[arg(default_value = CatalogueEntry::GITHUB)]
+        #[arg(default_value = GITHUB)]
         from: String,
     },
 }
@@ -89,7 +81,6 @@ fn fetch(names: &[String], base: &str, folder: &Path) -> Result<()> {
     // A misspelt name stops the run before anything is downloaded.
     let datasets = names.iter().map(|name| Catalogue::builtin().find(name));
     let datasets = datasets.collect::<Result<Vec<_>, _>>()?;
-    let client = client();
     for dataset in datasets {
         ui::print(format_args!("{}: {}", dataset.name, dataset.description))?;
         ui::print(format_args!("  credit:  {}", dataset.credit))?;
@@ -97,7 +88,7 @@ fn fetch(names: &[String], base: &str, folder: &Path) -> Result<()> {
         if let Some(caution) = &dataset.caution {
             ui::print(format_args!("  caution: {caution}"))?;
         }
-        let written = dataset.install(folder, base, |address| download(&client, address))?;
+        let written = ui::with_progress("fetching", |bar| install(dataset, folder, base, bar))?;
         if written.is_empty() {
             ui::print("  already here")?;
         }
@@ -106,29 +97,4 @@ fn fetch(names: &[String], base: &str, folder: &Path) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn client() -> Agent {
-    #[allow(
-        deprecated,
-        reason = "ring is not post-quantum; the files are public and pinned by checksum"
-    )]
-    let cryptography = Arc::new(rustls::crypto::ring::default_provider());
-    Agent::config_builder()
-        .tls_config(
-            TlsConfig::builder()
-                .unversioned_rustls_crypto_provider(cryptography)
-                .build(),
-        )
-        .user_agent(concat!("mashair/", env!("CARGO_PKG_VERSION")))
-        .timeout_connect(Some(ANSWER_TIME))
-        .timeout_recv_response(Some(ANSWER_TIME))
-        .timeout_global(Some(FILE_TIME))
-        .build()
-        .into()
-}
-
-fn download(client: &Agent, address: &str) -> io::Result<impl Read + use<>> {
-    let response = client.get(address).call().map_err(ureq::Error::into_io)?;
-    Ok(response.into_body().into_reader())
 }

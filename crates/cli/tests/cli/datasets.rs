@@ -1,53 +1,35 @@
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-use std::sync::mpsc::{self, Receiver};
-use std::{fs, thread};
+use std::fs;
 
 use mashair::corpus::{Catalogue, data_folder};
+use mashair::workflow::fetch::address;
+use mashair_net::mock::{Server, answer};
 
 use crate::{Folder, Run};
 
 /// A loopback server that gives every request the same answer.
-struct Mirror {
-    address: String,
-    requests: Receiver<String>,
-}
+struct Mirror(Server);
 
 impl Mirror {
-    fn answering(status: &str, body: &[u8]) -> Self {
-        Self::promising(status, body.len(), body)
+    fn answering(status: u16, body: &[u8]) -> Self {
+        Self::sending(answer(status, &[], body))
     }
 
-    fn promising(status: &str, length: usize, body: &[u8]) -> Self {
-        let head =
-            format!("HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n");
-        let answer = [head.as_bytes(), body].concat();
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = format!("http://{}", listener.local_addr().unwrap());
-        let (sender, requests) = mpsc::channel();
-        thread::spawn(move || {
-            for mut stream in listener.incoming().map(Result::unwrap) {
-                let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-                let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                sender.send(request[0].clone()).unwrap();
-                stream.write_all(&answer).unwrap();
-            }
-        });
-        Self { address, requests }
+    fn sending(bytes: Vec<u8>) -> Self {
+        Self(Server::start(move |_, _| bytes.clone()))
     }
 
     fn requests(&self) -> Vec<String> {
-        self.requests.try_iter().collect()
+        let requests = self.0.received();
+        requests.iter().map(|one| one.line().to_owned()).collect()
     }
 
-    /// Runs the command with this mirror, no proxy, and its data under `folder`.
+    /// Runs the command with this server as mirror and as proxy, and its data under `folder`.
     fn run(&self, folder: &Folder, line: &str) -> Run {
         let mut command = folder.command(line);
-        for proxy in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY"] {
-            command.env_remove(proxy).env_remove(proxy.to_lowercase());
-        }
         command
-            .env("MASHAIR_MIRROR", &self.address)
+            .env("MASHAIR_MIRROR", &self.0.address)
+            .env("https_proxy", &self.0.address)
+            .env("no_proxy", "other.invalid")
             .env("MASHAIR_DATA", folder.path("data"));
         let output = command.output().unwrap();
         Run {
@@ -60,7 +42,7 @@ impl Mirror {
 
 #[test]
 fn the_list_shows_licences_and_what_is_here() {
-    let (folder, mirror) = (Folder::new(), Mirror::answering("404 Not Found", b""));
+    let (folder, mirror) = (Folder::new(), Mirror::answering(404, b""));
     let table = mirror.run(&folder, "datasets list").ok().stdout;
     let line = table
         .lines()
@@ -86,13 +68,13 @@ fn the_list_shows_licences_and_what_is_here() {
 #[test]
 fn a_failed_download_names_its_address_and_installs_nothing() {
     let failures = [
-        (Mirror::answering("404 Not Found", b""), "404"),
+        (Mirror::answering(404, b""), "404"),
         (
-            Mirror::answering("200 OK", b"<html>Sign in</html>"),
+            Mirror::answering(200, b"<html>Sign in</html>"),
             "checksum",
         ),
         (
-            Mirror::promising("200 OK", 1_000, b"cut short"),
+            Mirror::sending(answer(200, &[], [0; 1_000])[..500].to_vec()),
             "disconnected",
         ),
     ];
@@ -100,18 +82,26 @@ fn a_failed_download_names_its_address_and_installs_nothing() {
         let folder = Folder::new();
         let run = mirror.run(&folder, "datasets fetch msac");
         assert!(run.stdout.contains("licence: ") && run.stdout.contains("credit: "));
-        run.fails_with(&[&mirror.address, cause]);
+        run.fails_with(&[&mirror.0.address, cause]);
         assert!(!folder.path("data").exists());
     }
 }
 
 #[test]
+fn a_proxy_that_hangs_up_is_a_failure() {
+    let proxy = Mirror::sending(Vec::new());
+    let line = "datasets fetch msac --from https://mirror.invalid";
+    proxy.run(&Folder::new(), line).fails_with(&["mirror.invalid", "https_proxy"]);
+    assert_eq!(proxy.requests()[0], "CONNECT mirror.invalid:443 HTTP/1.1");
+}
+
+#[test]
 fn the_option_overrides_the_variable_and_asks_for_the_pinned_commit() {
-    let [variable, option] = [(); 2].map(|()| Mirror::answering("404 Not Found", b""));
-    let line = format!("datasets fetch msac --from {}/", option.address);
+    let [variable, option] = [(); 2].map(|()| Mirror::answering(404, b""));
+    let line = format!("datasets fetch msac --from {}/", option.0.address);
     variable.run(&Folder::new(), &line).fails_with(&["404"]);
     let msac = Catalogue::builtin().find("msac").unwrap();
-    let path = msac.address("", &msac.files[0]).unwrap();
+    let path = address(msac, &msac.files[0], "").unwrap();
     assert!(path.contains(msac.commit.as_ref().unwrap()));
     assert_eq!(option.requests(), [format!("GET {path} HTTP/1.1")]);
     assert!(variable.requests().is_empty());
@@ -119,7 +109,7 @@ fn the_option_overrides_the_variable_and_asks_for_the_pinned_commit() {
 
 #[test]
 fn nothing_is_requested_for_what_cannot_be_fetched() {
-    let (folder, mirror) = (Folder::new(), Mirror::answering("404 Not Found", b""));
+    let (folder, mirror) = (Folder::new(), Mirror::answering(404, b""));
     mirror
         .run(&folder, "datasets fetch msac masc")
         .fails_with(&["masc", "sudsenti2"]);
@@ -140,7 +130,7 @@ fn nothing_is_requested_for_what_cannot_be_fetched() {
 #[ignore = "needs MASHAIR_DATA"]
 fn a_fetched_corpus_is_read_by_name_and_not_fetched_again() {
     let msac = Catalogue::builtin().find("msac").unwrap();
-    let mirror = Mirror::answering("200 OK", &fs::read(&msac.paths(&data_folder())[0]).unwrap());
+    let mirror = Mirror::answering(200, &fs::read(&msac.paths(&data_folder())[0]).unwrap());
     let folder = Folder::new();
     assert!(
         mirror

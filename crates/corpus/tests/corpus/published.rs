@@ -29,10 +29,6 @@ fn every_name_gives_its_rows_and_matches_its_checksums() {
                 .iter()
                 .all(|rater| read.column(rater).is_ok())
         );
-        let written = dataset.install::<&[u8]>(&data_folder(), "", |_| {
-            Err(io::Error::other("checksum differs"))
-        });
-        assert!(written.unwrap().is_empty());
     }
 }
 

@@ -3,6 +3,8 @@
 mod agreement;
 mod cleaning;
 mod exploring;
+#[cfg(feature = "fetch")]
+mod fetching;
 mod satisfaction;
 
 use std::io::Cursor;
