@@ -51,6 +51,14 @@ pub enum Error {
     /// A threshold of confidence is no probability.
     #[error("a threshold of confidence must be from 0 to 1, not {0}")]
     Threshold(f32),
+    /// The share of rows for a second opinion is no fraction.
+    #[error("a share must be from 0 to 1, not {0}")]
+    Share(f64),
+    /// A chat model was to get a second opinion.
+    #[error(
+        "a chat model gives no confidence, so it has no least sure rows to get a second opinion on"
+    )]
+    NoConfidence,
     /// The model's backend has nothing that a file could hold.
     #[error("this kind of model cannot be saved")]
     CannotSave,
@@ -134,6 +142,10 @@ pub enum Error {
     /// From splitting, resampling or scoring.
     #[error(transparent)]
     Eval(mashair_eval::Error),
+    /// From a chat model.
+    #[cfg(feature = "llm")]
+    #[error(transparent)]
+    Chat(mashair_llm::Error),
     /// From a network.
     #[cfg(feature = "neural")]
     #[error(transparent)]
@@ -144,6 +156,25 @@ impl Error {
     /// The failure of a backend of your own.
     pub fn backend(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Backend(cause.into())
+    }
+
+    /// The chat model's error that this is, or that it shares with other rows.
+    #[cfg(feature = "llm")]
+    pub fn of_chat(&self) -> Option<&mashair_llm::Error> {
+        match self {
+            Self::Chat(cause) => Some(cause),
+            Self::Shared(cause) => cause.of_chat(),
+            _ => None,
+        }
+    }
+
+    /// Whether a model turned the job down, for its budget, key or name, and did not merely fail
+    /// on some rows. No later row will fare better.
+    pub fn is_refusal(&self) -> bool {
+        #[cfg(feature = "llm")]
+        return self.of_chat().is_some_and(mashair_llm::Error::is_refusal);
+        #[cfg(not(feature = "llm"))]
+        false
     }
 
     pub(crate) fn missing_feature(feature: &'static str, needed_by: &'static str) -> Self {
@@ -198,3 +229,5 @@ from_cancellable!(mashair_classical, Classical);
 from_cancellable!(mashair_eval, Eval);
 #[cfg(feature = "neural")]
 from_cancellable!(mashair_neural, Neural);
+#[cfg(feature = "llm")]
+from_cancellable!(mashair_llm, Chat);

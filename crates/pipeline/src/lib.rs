@@ -13,11 +13,15 @@ mod store;
 mod train;
 
 pub use backend::TermWeight;
-pub use classifier::{Classifier, Explanation, Outcome, Prediction, WordWeight, rounded};
+pub use classifier::{
+    Classifier, Explanation, ModelOptions, Outcome, Prediction, SecondOpinion, WordWeight, rounded,
+};
 pub use error::{Error, Result};
 pub use experiment::{Comparison, Difference, Evaluation, Experiment, Folds, Guess};
 pub use lexicon::LexiconChanges;
 pub use mashair_core::{Epoch, Progress};
+#[cfg(feature = "llm")]
+pub use mashair_llm as llm;
 pub use note::Note;
 pub use recipe::{Extra, Features, Grid, Recipe, Stack, VectorFile};
 pub use store::{FORMAT_VERSION, Loader};

@@ -31,6 +31,8 @@ pub enum Note {
     LeftOutAsSeen { rows: usize },
     /// Rows whose labels the built-in model cannot give were not scored.
     LeftOutForLabel { rows: usize, labels: Vec<String> },
+    /// Rows that a chat model gave no label were not scored.
+    LeftOutUnanswered { rows: usize },
     /// The model may give labels that no row has; [`among`](crate::Classifier::among) rules them out.
     SurplusLabels(Vec<String>),
     /// Test rows have labels that training did not.
@@ -60,6 +62,7 @@ impl fmt::Display for Note {
             Self::ScoredWithoutBuiltin { rows } => format!("{rows} test rows were scored without the built-in model, which was trained on them"),
             Self::LeftOutAsSeen { rows } => format!("{rows} rows were left out, because the built-in model was trained on them"),
             Self::LeftOutForLabel { rows, labels } => format!("{rows} rows were left out, because their labels {labels:?} are not among the built-in model's"),
+            Self::LeftOutUnanswered { rows } => format!("{rows} rows were left out, because they have no usable text or got no valid answer"),
             Self::SurplusLabels(labels) => format!("the model may answer {labels:?}, which no row has; name the labels to choose among to rule that out"),
             Self::UnlearnedLabels(labels) => format!("the labels {labels:?} were not in training, so their rows count as wrong"),
             Self::SeenInTraining { rows } => format!("{rows} test rows also occur in training, so the scores partly measure memory"),

@@ -1,7 +1,5 @@
 //! The published corpora under `MASHAIR_DATA`, against their published counts.
 
-use std::io;
-
 use mashair_corpus::{Catalogue, CatalogueEntry, Supply, data_folder};
 
 use crate::*;
@@ -18,7 +16,7 @@ fn fetchable() -> impl Iterator<Item = &'static CatalogueEntry> {
 
 #[test]
 #[ignore = "needs MASHAIR_DATA"]
-fn every_name_gives_its_rows_and_matches_its_checksums() {
+fn every_name_gives_its_rows() {
     for dataset in fetchable() {
         let read = Table::read(&dataset.name, &ReadOptions::default()).unwrap();
         assert_eq!(Some(read.len()), dataset.rows, "{}", dataset.name);

@@ -27,6 +27,7 @@ pub(crate) enum State {
     Bare(usize),
     NoText,
     Unreadable,
+    Unanswered,
     Failed(Arc<Error>),
 }
 
@@ -81,6 +82,11 @@ impl Answer {
     /// The text is in a language or an encoding that the model cannot read.
     pub fn unreadable() -> Self {
         Self::without_scores(State::Unreadable)
+    }
+
+    /// The model works, but gave no valid answer for this text.
+    pub fn unanswered() -> Self {
+        Self::without_scores(State::Unanswered)
     }
 
     /// This text could not be answered, though others of its batch may have been.

@@ -1,5 +1,8 @@
 //! What a backend is given.
 
+use std::sync::LazyLock;
+
+use arabic_text::{Analyzer, AnalyzerConfig, Handling};
 use mashair_corpus::{Corpus, Table};
 
 use crate::Result;
@@ -62,4 +65,14 @@ pub(crate) fn locate<'a>(
 ) -> Result<Vec<usize>> {
     let find = |name| Ok(table.column(name)?);
     names.into_iter().map(find).collect()
+}
+
+/// Whether `text` has a word or an emoji, and not only links, mentions, numbers and punctuation.
+pub fn says_something(text: &str) -> bool {
+    static ANALYZER: LazyLock<Analyzer> = LazyLock::new(|| {
+        let mut config = AnalyzerConfig::default().keep_stop_words();
+        config.kinds.numbers = Handling::Drop;
+        Analyzer::new(&config).unwrap_or_default()
+    });
+    !ANALYZER.tokens(text).is_empty()
 }

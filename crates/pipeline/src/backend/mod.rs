@@ -36,6 +36,8 @@ mod answer;
 pub(crate) mod arrays;
 pub(crate) mod classical;
 mod input;
+#[cfg(feature = "llm")]
+pub(crate) mod llm;
 mod method;
 #[cfg(feature = "neural")]
 pub(crate) mod network;
@@ -48,8 +50,8 @@ pub use answer::Answer;
 pub(crate) use answer::{Outline, Shares, State};
 pub use arrays::{Arrays, Saved, Stored};
 pub use classical::{Blend, TermWeight};
-pub use input::Input;
 pub(crate) use input::{Cells, locate};
+pub use input::{Input, says_something};
 pub use method::{AnyMethod, Fitted, HeldOut, Method};
 use rayon::prelude::*;
 pub use rows::TrainingRows;
@@ -66,6 +68,11 @@ pub trait Backend: Any + Send + Sync {
     /// a backend that spreads or limits its own work asks for `usize::MAX`.
     fn batch_size(&self) -> usize {
         256
+    }
+
+    /// Whether texts leave this machine for it. It is then never asked for an explanation's sake.
+    fn is_remote(&self) -> bool {
+        false
     }
 
     /// The columns besides the text that it reads, as [`Input::cell`] numbers them.

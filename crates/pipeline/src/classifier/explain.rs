@@ -60,9 +60,13 @@ impl Explanation {
 
 impl Classifier {
     /// Says which words of `text` moved its prediction. It is empty, and names no label, for a
-    /// text that [`predict`](Self::predict) gives no confidence.
+    /// text that [`predict`](Self::predict) gives no confidence. It asks no chat model, and no
+    /// second opinion.
     pub fn explain(&self, text: &str) -> Explanation {
-        let prediction = self.predict_input(Input {
+        if self.is_remote() {
+            return Explanation::default();
+        }
+        let prediction = self.alone().predict_input(Input {
             explain: true,
             ..Input::new(text)
         });

@@ -3,10 +3,12 @@
 #[cfg(feature = "builtin")]
 mod builtin;
 mod explain;
+mod open;
 mod parts;
 mod predict;
 mod prediction;
 mod reread;
+mod second_opinion;
 mod stacked;
 
 use std::any::Any;
@@ -15,10 +17,12 @@ use std::sync::Arc;
 pub use explain::{Explanation, WordWeight};
 use mashair_core::Epoch;
 use mashair_corpus::normalize_label;
+pub use open::ModelOptions;
 pub(crate) use parts::Parts;
 pub(crate) use predict::without_failures;
 pub use prediction::{Outcome, Prediction, rounded};
 pub(crate) use reread::Rereading;
+pub use second_opinion::SecondOpinion;
 pub(crate) use stacked::{Prior, Stacked};
 
 use crate::backend::{Backend, TermWeight};
@@ -34,6 +38,8 @@ pub struct Classifier {
     explains: bool,
     /// The classes that [`Classifier::among`] ruled out.
     excluded: Vec<usize>,
+    title: Option<Arc<str>>,
+    pub(crate) second: Option<Arc<SecondOpinion>>,
 }
 
 impl std::fmt::Debug for Classifier {
@@ -54,6 +60,8 @@ impl From<Parts> for Classifier {
             unsure_below: 0.0,
             explains: false,
             excluded: Vec::new(),
+            title: None,
+            second: None,
         }
     }
 }
@@ -62,6 +70,11 @@ impl Classifier {
     /// Whether this is the built-in model.
     pub fn is_builtin(&self) -> bool {
         self.is_builtin
+    }
+
+    /// Whether it sends every text away, as a chat model does.
+    pub fn is_remote(&self) -> bool {
+        self.parts.backend.is_remote()
     }
 
     /// A model of your own, whose backend scores these labels in this order.
@@ -149,9 +162,20 @@ impl Classifier {
 
     /// How it labelled training rows that were held out from it, counted as `[true][predicted]`
     /// over its [`labels`](Self::labels). Only a recipe with a stack, such as the default, holds
-    /// rows out.
+    /// rows out. They do not describe a model with a second opinion, which has none.
     pub fn errors(&self) -> Option<&[Vec<usize>]> {
-        self.parts.errors.as_deref()
+        self.parts
+            .errors
+            .as_deref()
+            .filter(|_| self.second.is_none())
+    }
+
+    /// The same model with no [`errors`](Self::errors). It is for one that learned from another
+    /// model's labels, whose own errors those counts would hide.
+    #[must_use]
+    pub fn with_unknown_errors(mut self) -> Self {
+        Arc::make_mut(&mut self.parts).errors = None;
+        self
     }
 
     /// For each of [`labels`](Self::labels), up to `count` terms that speak most for it: word

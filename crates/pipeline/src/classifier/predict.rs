@@ -71,10 +71,24 @@ impl Classifier {
     }
 
     pub(crate) fn predict_input(&self, input: Input) -> Prediction {
-        self.predict_inputs(&[input]).swap_remove(0)
+        let mut predictions = match self.second {
+            Some(_) => self.for_stream().predict_inputs(&[input]),
+            None => self.own_predictions(&[input]),
+        };
+        predictions.swap_remove(0)
     }
 
     pub(crate) fn predict_inputs(&self, inputs: &[Input]) -> Vec<Prediction> {
+        let mut predictions = self.own_predictions(inputs);
+        if let Some(opinion) = &self.second
+            && let Err(cause) = self.refer(opinion, inputs, &mut predictions)
+        {
+            predictions.fill(self.failed(cause.into()));
+        }
+        predictions
+    }
+
+    fn own_predictions(&self, inputs: &[Input]) -> Vec<Prediction> {
         if !(0.0..=1.0).contains(&self.unsure_below) {
             return vec![self.failed(Error::Threshold(self.unsure_below).into()); inputs.len()];
         }
@@ -93,6 +107,7 @@ impl Classifier {
             outcome,
             error: None,
             explanation: None,
+            answered_by: None,
         }
     }
 
@@ -111,6 +126,8 @@ impl Classifier {
                 return Ok(self.bare(class, Outcome::Unsure));
             }
             State::Bare(class) => return Ok(self.bare(class, Outcome::Labelled)),
+            State::Unanswered => return Ok(self.bare(0, Outcome::Unanswered)),
+            State::NoText if self.is_remote() => return Ok(self.bare(0, Outcome::NoUsableText)),
             _ if !answer.scores.iter().all(|score| score.is_finite()) => {
                 return Err(Error::Overflow.into());
             }
@@ -118,7 +135,7 @@ impl Classifier {
             State::NoText => Outcome::NoUsableText,
             State::Unreadable => Outcome::Unreadable,
         };
-        let explains = input.explain && outcome == Outcome::Labelled;
+        let explains = input.explain && outcome == Outcome::Labelled && !self.is_remote();
         let explanation = explains.then(|| self.explanation(input, &mut answer));
         let mut probabilities = answer.scores;
         self.parts.to_probabilities(&mut probabilities);

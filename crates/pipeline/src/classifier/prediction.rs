@@ -20,6 +20,8 @@ pub enum Outcome {
     NoUsableText,
     /// The model knows too little of the text: another language, or garbled bytes.
     Unreadable,
+    /// A chat model was asked twice, and gave no valid answer for this text.
+    Unanswered,
     /// The model could not answer. [`Prediction::error`] says why.
     Failed,
 }
@@ -32,6 +34,7 @@ impl Outcome {
             Self::Unsure => "unsure",
             Self::NoUsableText => "no-usable-text",
             Self::Unreadable => "unreadable",
+            Self::Unanswered => "unanswered",
             Self::Failed => "failed",
         }
     }
@@ -40,7 +43,7 @@ impl Outcome {
 /// What a classifier makes of one text.
 ///
 /// It serialises as the command prints a row: `label`, `confidence`, `outcome`, and
-/// `explanation` if it has one.
+/// `answered_by` and `explanation` if it has them.
 #[derive(Clone, Debug)]
 pub struct Prediction {
     pub(super) classes: Arc<[String]>,
@@ -51,6 +54,7 @@ pub struct Prediction {
     pub(super) outcome: Outcome,
     pub(super) error: Option<Arc<Error>>,
     pub(super) explanation: Option<Box<Explanation>>,
+    pub(super) answered_by: Option<Arc<str>>,
 }
 
 impl Prediction {
@@ -82,6 +86,12 @@ impl Prediction {
     /// [`explaining`](crate::Classifier::explaining) and gave it a confidence.
     pub fn explanation(&self) -> Option<&Explanation> {
         self.explanation.as_deref()
+    }
+
+    /// The [`title`](crate::Classifier::title) of the model that answered, where there is a
+    /// [second opinion](crate::Classifier::with_second_opinion).
+    pub fn answered_by(&self) -> Option<&str> {
+        self.answered_by.as_deref()
     }
 
     /// The cause of [`Outcome::Failed`].
@@ -127,6 +137,9 @@ impl Serialize for Prediction {
         row.serialize_entry("label", &self.label())?;
         row.serialize_entry("confidence", &self.confidence().map(rounded))?;
         row.serialize_entry("outcome", &self.outcome)?;
+        if let Some(model) = self.answered_by() {
+            row.serialize_entry("answered_by", model)?;
+        }
         if let Some(explanation) = &self.explanation {
             row.serialize_entry("explanation", explanation)?;
         }

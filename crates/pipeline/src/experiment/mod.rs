@@ -3,6 +3,7 @@
 mod folds;
 mod results;
 mod scoring;
+mod second_opinion;
 
 use std::path::PathBuf;
 
@@ -16,7 +17,7 @@ pub use results::{Comparison, Difference, Evaluation, Guess};
 use scoring::Scoring;
 
 use crate::train::{Checkpoints, FoldOutcome, Shared, TestRows, Trial};
-use crate::{Classifier, Error, Note, Progress, Recipe, Result};
+use crate::{Classifier, Error, Note, Progress, Recipe, Result, SecondOpinion};
 
 /// Compares recipes on the same rows, doing once the work that they share.
 ///
@@ -34,6 +35,7 @@ pub struct Experiment<'a> {
     recipes: Vec<Recipe>,
     progress: Progress<'a>,
     checkpoints: Option<PathBuf>,
+    second: Option<SecondOpinion>,
 }
 
 impl<'a> Experiment<'a> {
@@ -43,6 +45,7 @@ impl<'a> Experiment<'a> {
             recipes: recipes.into_iter().collect(),
             progress: &no_progress,
             checkpoints: None,
+            second: None,
         }
     }
 
@@ -60,9 +63,21 @@ impl<'a> Experiment<'a> {
         self
     }
 
+    /// Also scores each recipe with a second opinion, at each share up to that opinion's.
+    #[must_use]
+    pub fn second_opinion(mut self, opinion: SecondOpinion) -> Self {
+        self.second = Some(opinion);
+        self
+    }
+
+    fn second_for(&self, corpus: &Corpus) -> Result<Option<SecondOpinion>> {
+        let among = |opinion: &SecondOpinion| opinion.among(corpus.classes());
+        self.second.as_ref().map(among).transpose()
+    }
+
     /// Fits every recipe anew for every split, and scores the rows held out.
     pub fn cross_validate(&self, corpus: &Corpus, folds: &Folds) -> Result<Comparison> {
-        let shared = self.prepare(corpus)?;
+        let (shared, second) = (self.prepare(corpus)?, self.second_for(corpus)?);
         let copies = &shared.copies;
         let (splits, groups) = folds.divide(corpus, copies)?;
         let outcomes = self.run(Trial::within(&shared, &groups, self.progress), &splits)?;
@@ -75,13 +90,14 @@ impl<'a> Experiment<'a> {
             test_rows_in_training: splits.iter().map(|split| split.overlap(copies)).sum(),
             notes: shared.analyses.notes().collect(),
             seed: folds.seed,
+            second,
         };
         scoring.compare(outcomes)
     }
 
     /// Fits every recipe on `train`, and scores all of `test`.
     pub fn test(&self, train: &Corpus, test: &Corpus) -> Result<Comparison> {
-        let shared = self.prepare(train)?;
+        let (shared, second) = (self.prepare(train)?, self.second_for(train)?);
         let fingerprints = test.fingerprints();
         let splits = [Split {
             train: (0..train.len()).collect(),
@@ -104,6 +120,7 @@ impl<'a> Experiment<'a> {
             ),
             test_rows_in_training: fingerprints.iter().filter(|row| seen.contains(row)).count(),
             notes: shared.analyses.notes().collect(),
+            second,
             ..Scoring::of_one_split(test, &splits, &copies, train.classes())
         };
         scoring.compare(outcomes)
@@ -152,7 +169,8 @@ impl Recipe {
 
 impl Classifier {
     /// Scores this model on a labelled corpus. The result counts the rows that the model was
-    /// trained on. The built-in model leaves those out, and rows whose label is no polarity.
+    /// trained on. The built-in model leaves those out, and rows whose label is no polarity. With
+    /// a second opinion, there is a result for each share up to its own.
     pub fn evaluate(&self, corpus: &Corpus) -> Result<Comparison> {
         let classes = corpus.classes().iter().cloned();
         let (known, labels): (Vec<_>, Vec<_>) = classes.partition(|c| self.labels().contains(c));
@@ -163,7 +181,7 @@ impl Classifier {
         let label = |row: usize| &corpus.classes()[corpus.labels()[row] as usize];
         let is_stray = |row: &usize| leaves_out && !known.contains(label(*row));
         let is_fair = |row: &usize| !(is_stray(row) || self.is_builtin && is_seen(row));
-        let test = rows_to_score(corpus, is_fair, why_none)?;
+        let mut test = rows_to_score(corpus, is_fair, why_none)?;
         let mut notes = Vec::new();
         let strays = (0..corpus.len()).filter(is_stray).count();
         if let rows @ 1.. = strays {
@@ -180,10 +198,25 @@ impl Classifier {
             corpus,
             fingerprints: &fingerprints,
         };
-        let outcome = FoldOutcome {
+        let mut outcome = FoldOutcome {
             notes: Vec::new(),
-            ..rows.predict(self, &test)?
+            ..rows.predict(&self.alone(), &test)?
         };
+        // With no scores, a model leans to no label for a row that it did not answer.
+        let asked = test.len();
+        let answers = test.into_iter().zip(outcome.answers);
+        (test, outcome.answers) = answers
+            .filter(|(_, (_, leaning, usable))| *usable || leaning.is_some())
+            .unzip();
+        match asked - test.len() {
+            0 => {}
+            rows if rows == asked => return Err(Error::NothingToScore("the model answered none")),
+            rows => notes.push(Note::LeftOutUnanswered { rows }),
+        }
+        let second = self
+            .second
+            .as_ref()
+            .map(|opinion| opinion.among(self.answers()));
         let (copies, splits) = (
             number(&fingerprints),
             [Split {
@@ -195,6 +228,7 @@ impl Classifier {
             protocol: "a trained model".into(),
             test_rows_in_training: splits[0].test.iter().filter(|row| is_seen(row)).count(),
             notes,
+            second: second.transpose()?,
             ..Scoring::of_one_split(corpus, &splits, &copies, self.labels())
         };
         scoring.compare([(self.name().to_owned(), vec![outcome])])

@@ -23,7 +23,8 @@ pub struct Comparison {
     pub conflicting_texts: usize,
     /// The test rows that had a copy among their model's training rows.
     pub test_rows_in_training: usize,
-    /// One for each recipe, in the order given.
+    /// One for each recipe, in the order given, each followed by its scores at each share of a
+    /// second opinion.
     pub results: Vec<Evaluation>,
     /// Each later recipe against the first.
     pub differences: Vec<Difference>,
@@ -42,6 +43,9 @@ pub struct Comparison {
 pub struct Evaluation {
     /// The recipe's name.
     pub recipe: String,
+    /// The share of the test rows that went to a second opinion, if any did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second_opinion_share: Option<f64>,
     /// The scores of all test rows together.
     #[serde(flatten)]
     pub metrics: Metrics,

@@ -7,7 +7,7 @@ use mashair_eval::{OutOfFold, Split, expected_calibration_error, holm};
 
 use super::{Comparison, Evaluation, Guess};
 use crate::train::FoldOutcome;
-use crate::{Error, Mistake, Note, Result};
+use crate::{Error, Mistake, Note, Result, SecondOpinion};
 
 pub(super) struct Scoring<'a> {
     pub protocol: String,
@@ -21,6 +21,7 @@ pub(super) struct Scoring<'a> {
     pub test_rows_in_training: usize,
     pub notes: Vec<Note>,
     pub seed: u64,
+    pub second: Option<SecondOpinion>,
 }
 
 impl<'a> Scoring<'a> {
@@ -39,6 +40,7 @@ impl<'a> Scoring<'a> {
             test_rows_in_training: 0,
             notes: Vec::new(),
             seed: 0,
+            second: None,
         }
     }
 
@@ -71,10 +73,14 @@ impl<'a> Scoring<'a> {
             self.notes.push(Note::SeenInTraining { rows });
         }
         let evaluate = |(recipe, outcomes): (String, Vec<_>)| self.evaluate(recipe, &outcomes);
-        let results = outcomes
-            .into_iter()
-            .map(evaluate)
-            .collect::<Result<Vec<_>>>()?;
+        let mut all = Vec::new();
+        for alone in outcomes {
+            match &self.second {
+                Some(opinion) => all.extend(self.at_each_share(opinion, alone)?),
+                None => all.push(alone),
+            }
+        }
+        let results = all.into_iter().map(evaluate).collect::<Result<Vec<_>>>()?;
         let duplicates = self.corpus.duplicates();
         let size = |part: fn(&Split) -> usize| self.splits.iter().map(part).sum::<usize>() as f64;
         let tested = self.splits.iter().flat_map(|split| &split.test);
@@ -158,7 +164,9 @@ impl<'a> Scoring<'a> {
         mistakes.retain(|mistake| shown.insert(self.groups[mistake.row]));
         let by_split = predicted.split_metrics(&classes, &labels)?;
         let histories = outcomes.iter().map(|outcome| outcome.history.clone());
+        let referred: usize = outcomes.iter().map(|outcome| outcome.referred).sum();
         Ok(Evaluation {
+            second_opinion_share: (referred > 0).then(|| referred as f64 / guesses.len() as f64),
             metrics: predicted.metrics(&classes, &labels)?,
             intervals: predicted.intervals(&classes, &labels, Some(self.groups), self.seed)?,
             calibration_error: calibration_error.transpose()?.unwrap_or(f64::NAN),

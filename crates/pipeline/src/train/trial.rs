@@ -36,12 +36,15 @@ impl Mistake {
 }
 
 /// What one model made of its test rows.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct FoldOutcome {
     /// For each row: the likeliest class, its probability, and whether the text was usable.
     pub answers: Vec<(u32, Option<f32>, bool)>,
     /// The rows scored without the built-in model, because it has seen them.
     pub without_prior: usize,
+    /// The rows that went to a second opinion.
+    #[serde(skip)]
+    pub referred: usize,
     pub mistakes: Vec<Mistake>,
     pub history: Vec<Epoch>,
     pub notes: Vec<Note>,
@@ -111,6 +114,7 @@ impl TestRows<'_> {
                 .collect::<Result<_>>()?,
             answers: answers.collect(),
             without_prior: (0..rows.len()).filter(|&at| !is_new(at)).count(),
+            referred: 0,
             history: classifier.history().to_vec(),
             notes: classifier.notes().to_vec(),
         })

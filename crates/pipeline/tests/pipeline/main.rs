@@ -10,6 +10,7 @@ mod lexicon;
 mod model_file;
 mod prediction;
 mod recipes;
+mod second_opinion;
 mod vectors;
 
 use mashair_corpus::Corpus;
