@@ -1,5 +1,7 @@
 //! The `mashair` command: arguments and printing.
 
+#[cfg(feature = "llm")]
+mod chat;
 mod commands;
 mod input;
 mod model;

@@ -79,11 +79,13 @@ pub fn guarded(cells: usize) {
 pub fn error(error: anyhow::Error) {
     let remedy = remedy::rows_error(&error).and_then(remedy::for_error);
     let lines = format!("error: {error}\n{}", remedy.unwrap_or_default());
+    #[cfg(feature = "llm")]
+    let lines = lines + &crate::chat::remedy(&error).unwrap_or_default();
     let _ = write_lines(&mut io::stderr().lock(), lines);
 }
 
 /// A bar that shows only on a terminal, and clears itself when dropped.
-fn bar(bar: ProgressBar, template: &str) -> ProgressBar {
+pub fn bar(bar: ProgressBar, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the templates are fixed");
     bar.with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -56,7 +56,10 @@ pub fn install(
             }
             Some((_, expected)) if fs::read(&path).is_ok_and(|own| sha256(&own) == *expected) => {}
             Some((address, _)) => {
-                fetched.push((path, download(file, &Request::get(address), &tasks.task(at))?));
+                fetched.push((
+                    path,
+                    download(file, &Request::get(address), &tasks.task(at))?,
+                ));
             }
         }
     }

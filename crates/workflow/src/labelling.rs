@@ -65,6 +65,10 @@ pub struct Labelled {
     pub without_text: usize,
     /// The rows in another language, or garbled.
     pub unreadable: usize,
+    /// The rows that a chat model gave no valid answer for.
+    pub unanswered: usize,
+    /// The rows that a second opinion answered.
+    pub second_opinions: usize,
     /// The rows that the model could not answer.
     pub failed: usize,
     /// Why the first of those failed.
@@ -92,7 +96,12 @@ impl fmt::Display for Labelled {
                 "unreadable (another language, or garbled text)",
                 self.unreadable,
             ),
+            ("with no valid answer", self.unanswered),
             ("failed", self.failed),
+            (
+                "of them answered by the second opinion",
+                self.second_opinions,
+            ),
         ];
         let mut counts = labels.chain(others).filter(|&(_, rows)| rows > 0);
         counts.try_for_each(|(what, rows)| write!(f, ", {rows} {}", printable(what)))
@@ -105,6 +114,7 @@ impl Labelled {
         self.unsure += usize::from(prediction.outcome() == Outcome::Unsure);
         self.without_text += usize::from(prediction.outcome() == Outcome::NoUsableText);
         self.unreadable += usize::from(prediction.outcome() == Outcome::Unreadable);
+        self.unanswered += usize::from(prediction.outcome() == Outcome::Unanswered);
         if let Some(cause) = prediction.error() {
             self.failed += 1;
             self.failure.get_or_insert_with(|| cause.to_string());
@@ -145,7 +155,8 @@ impl ExplanationCell {
 }
 
 /// Streams the rows of `reader` to a file, in order and with all their columns, adding
-/// `predicted_label` (`label` in JSON), `confidence` and `outcome`. The file appears only when
+/// `predicted_label` (`label` in JSON), `confidence`, `outcome` and, with a second opinion,
+/// `answered_by`. A model that [wants all rows](Classifier::wants_all_rows) gets a file whole. The file appears only when
 /// it is whole; a stream gets each row as soon as it is labelled. A row that the model could not
 /// answer keeps its place, and counts in [`Labelled::failed`]. `progress` hears the number of rows written, and can cancel.
 pub fn label_rows(
@@ -155,13 +166,21 @@ pub fn label_rows(
     mut progress: impl FnMut(usize) -> ControlFlow<()>,
 ) -> Result<Labelled> {
     reader.text_column()?;
-    let explaining = model.clone().explaining();
-    let model = if settings.explain { &explaining } else { model };
+    let is_live = reader.options().live;
+    let mut model = if is_live {
+        model.for_stream()
+    } else {
+        model.clone()
+    };
+    if settings.explain {
+        model = model.explaining();
+    }
     let as_json = settings.is_json();
     let label = if as_json { "label" } else { "predicted_label" };
     let by_label = model.labels().iter().filter(|_| settings.probabilities);
     let by_label: Vec<String> = by_label.map(|label| format!("p_{label}")).collect();
     let mut added = vec![label, "confidence", "outcome"];
+    added.extend(model.second_model().map(|_| "answered_by"));
     added.extend(by_label.iter().map(String::as_str));
     added.extend(settings.explain.then_some("explanation"));
     let inputs = [reader.inputs(), &settings.protected].concat();
@@ -181,8 +200,18 @@ pub fn label_rows(
             .collect(),
         ..Labelled::default()
     };
-    while let Some(table) = reader.read_chunk(CHUNK_ROWS)? {
+    let mut next = || match model.wants_all_rows() && !is_live {
+        true => reader.read_rest(),
+        false => reader.read_chunk(CHUNK_ROWS),
+    };
+    while let Some(table) = next()? {
         let predictions = model.predict_each_row(&table)?;
+        if let Some(refused) = predictions
+            .iter()
+            .find(|one| one.error().is_some_and(Error::is_refusal))
+        {
+            refused.clone().into_result()?;
+        }
         let explained = predictions.par_iter().filter(|_| settings.explain);
         let explanations: Vec<_> = explained
             .map(|prediction| Some(ExplanationCell::new(prediction.explanation()?, as_json)))
@@ -194,6 +223,7 @@ pub fn label_rows(
             cells.push(prediction.label().map_or(Value::Null, Value::Text));
             cells.push(prediction.confidence().map_or(Value::Null, number));
             cells.push(Value::Text(prediction.outcome().as_str()));
+            cells.extend(prediction.answered_by().map(Value::Text));
             let probabilities = prediction.probabilities().map(|(_, p)| number(p));
             cells.extend(
                 probabilities
@@ -204,6 +234,10 @@ pub fn label_rows(
             cells.extend(why.map(|why| why.map_or(Value::Null, ExplanationCell::value)));
             writer.write_table_row(&table, row, &cells)?;
             labelled.count(prediction);
+            let by_second = prediction
+                .answered_by()
+                .is_some_and(|by| by != model.title());
+            labelled.second_opinions += usize::from(by_second && prediction.error().is_none());
         }
         writer.flush()?;
         if progress(labelled.rows).is_break() {

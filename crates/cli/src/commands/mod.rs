@@ -3,6 +3,8 @@
 mod agreement;
 mod analyze;
 mod annotate;
+#[cfg(feature = "llm")]
+mod cache;
 mod clean;
 mod datasets;
 mod evaluate;
@@ -40,6 +42,9 @@ pub enum Command {
     /// List the public corpora that can be read by name, or fetch some
     #[command(subcommand)]
     Datasets(datasets::Action),
+    /// Show where chat models' answers are kept, or clear them
+    #[cfg(feature = "llm")]
+    Cache(cache::Args),
 }
 
 impl Command {
@@ -57,6 +62,8 @@ impl Command {
             Self::Inspect(args) => args.run(),
             Self::Recipe(args) => args.run(seed),
             Self::Datasets(action) => action.run(),
+            #[cfg(feature = "llm")]
+            Self::Cache(args) => args.run(),
         }
     }
 }

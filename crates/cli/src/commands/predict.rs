@@ -4,7 +4,8 @@ use mashair::corpus::{Format, RowReader};
 use mashair::workflow::{Labelling, label_rows};
 
 use crate::input::InputArgs;
-use crate::{model, ui};
+use crate::model::{ModelArgs, SecondArgs};
+use crate::ui;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,7 +15,7 @@ pub struct Args {
     /// Classify this text in place of a file; repeat it for more
     #[arg(long, conflicts_with = "file", allow_hyphen_values = true)]
     text: Vec<String>,
-    /// A saved model [default: builtin]
+    /// A saved model, or llm:NAME [default: builtin]
     #[arg(long)]
     model: Option<PathBuf>,
     /// Where to write: .csv, .tsv, .xlsx, .jsonl or .json
@@ -33,6 +34,10 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    second: SecondArgs,
+    #[command(flatten)]
+    models: ModelArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
@@ -43,7 +48,9 @@ fn probability(text: &str) -> Result<f32, &'static str> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let model = model::open(self.model.as_deref())?.among(&self.input.labels)?;
+        let model = self
+            .second
+            .open(&self.models, self.model.as_ref(), &self.input.labels)?;
         let model = model.unsure_below(self.unsure_below.unwrap_or(0.0));
         let mut reader = if self.text.is_empty() {
             let mut options = self.input.options()?;
@@ -64,7 +71,16 @@ impl Args {
         }
         settings.explain = self.explain;
         settings.probabilities = self.probabilities;
+        settings.protected = self.second.files(&self.models);
         settings.protected.extend(self.model);
+        if let Some(threshold) = model
+            .second_opinion_threshold()
+            .filter(|_| reader.options().live)
+        {
+            ui::note(format_args!(
+                "on a pipe, rows whose confidence is below {threshold:.2} get the second opinion"
+            ));
+        }
         let labelled = label_rows(&model, &mut reader, &settings, ui::row_counter())?;
         if self.text.is_empty() {
             ui::read_notes(&reader.notes());

@@ -69,10 +69,7 @@ fn the_list_shows_licences_and_what_is_here() {
 fn a_failed_download_names_its_address_and_installs_nothing() {
     let failures = [
         (Mirror::answering(404, b""), "404"),
-        (
-            Mirror::answering(200, b"<html>Sign in</html>"),
-            "checksum",
-        ),
+        (Mirror::answering(200, b"<html>Sign in</html>"), "checksum"),
         (
             Mirror::sending(answer(200, &[], [0; 1_000])[..500].to_vec()),
             "disconnected",
@@ -91,7 +88,9 @@ fn a_failed_download_names_its_address_and_installs_nothing() {
 fn a_proxy_that_hangs_up_is_a_failure() {
     let proxy = Mirror::sending(Vec::new());
     let line = "datasets fetch msac --from https://mirror.invalid";
-    proxy.run(&Folder::new(), line).fails_with(&["mirror.invalid", "https_proxy"]);
+    proxy
+        .run(&Folder::new(), line)
+        .fails_with(&["mirror.invalid", "https_proxy"]);
     assert_eq!(proxy.requests()[0], "CONNECT mirror.invalid:443 HTTP/1.1");
 }
 

@@ -249,6 +249,12 @@ impl RowReader {
         Ok((!chunk.is_empty()).then_some(chunk))
     }
 
+    /// All the remaining rows as one chunk, or `None` at the end.
+    pub fn read_rest(&mut self) -> Result<Option<Table>> {
+        let rest = self.read_table(usize::MAX, usize::MAX)?;
+        Ok((!rest.is_empty()).then_some(rest))
+    }
+
     /// All the remaining rows.
     pub fn into_table(mut self) -> Result<Table> {
         self.read_table(usize::MAX, usize::MAX)

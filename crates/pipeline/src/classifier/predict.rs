@@ -83,7 +83,11 @@ impl Classifier {
         if let Some(opinion) = &self.second
             && let Err(cause) = self.refer(opinion, inputs, &mut predictions)
         {
-            predictions.fill(self.failed(cause.into()));
+            let answered_by = Some(self.title().into());
+            predictions.fill(Prediction {
+                answered_by,
+                ..self.failed(cause.into())
+            });
         }
         predictions
     }

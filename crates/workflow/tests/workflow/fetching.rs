@@ -24,7 +24,9 @@ fn installing_unpacks_verifies_and_is_not_repeated() {
     let mut dataset = pinned("sudsenti3");
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let options = zip::write::SimpleFileOptions::default();
-    archive.start_file("SudSenti/SudSenti3-Tweets.txt", options).unwrap();
+    archive
+        .start_file("SudSenti/SudSenti3-Tweets.txt", options)
+        .unwrap();
     archive.write_all(CONTENT).unwrap();
     let archive = archive.finish().unwrap().into_inner();
     dataset.files[0].archive_sha256 = Some(sha256(&archive));
@@ -37,7 +39,10 @@ fn installing_unpacks_verifies_and_is_not_repeated() {
     assert!(install().is_empty() && dataset.is_installed(folder.path()));
     assert_eq!(mirror.received().len(), 1);
     let reader = dataset.open(folder.path(), &ReadOptions::default());
-    assert_eq!(reader.unwrap().into_corpus().unwrap().classes(), ["neutral", "positive"]);
+    assert_eq!(
+        reader.unwrap().into_corpus().unwrap().classes(),
+        ["neutral", "positive"]
+    );
 
     fs::write(&path, "damaged").unwrap();
     assert_eq!(install(), [path]);
@@ -47,9 +52,18 @@ fn installing_unpacks_verifies_and_is_not_repeated() {
 fn one_bad_file_installs_nothing() {
     let mirror = Server::start(|number, _| answer(200, &[], [CONTENT, b"Sign in"][number]));
     let folder = tempfile::tempdir().unwrap();
-    let error = install(&pinned("marsa-tech"), folder.path(), &mirror.address, &no_progress);
+    let error = install(
+        &pinned("marsa-tech"),
+        folder.path(),
+        &mirror.address,
+        &no_progress,
+    );
     let message = error.unwrap_err().to_string();
-    assert!(["Benchmark%20Dataset", "0%25.csv", "checksum"].iter().all(|part| message.contains(part)));
+    assert!(
+        ["Benchmark%20Dataset", "0%25.csv", "checksum"]
+            .iter()
+            .all(|part| message.contains(part))
+    );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
