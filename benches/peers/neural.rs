@@ -1,7 +1,10 @@
 //! Training and prediction of the networks, against Keras and PyTorch.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use mashair::classical::no_progress;
+use mashair::neural::candle_core::{DType, Device, Tensor};
 use mashair::neural::{NetworkConfig, Sequences, TrainingSet};
 use mashair::{Analyzer, AnalyzerConfig, Corpus, Preset};
 use mashair_core::Interner;
@@ -10,6 +13,32 @@ use serde_json::json;
 use crate::{ask_python, best_of, compare_rates, number};
 
 const EPOCHS: usize = 3;
+
+/// Multiplications a second in one large matrix product, on all the cores.
+fn product_rate() -> Result<f64> {
+    let ones = |shape| Tensor::ones(shape, DType::F32, &Device::Cpu);
+    let (left, right) = (ones((2048, 512))?, ones((512, 2048))?);
+    let (seconds, _) = best_of(9, || Ok(left.matmul(&right)?))?;
+    Ok(2048.0 * 512.0 * 2048.0 / seconds)
+}
+
+/// The multiplications of a full text's matrix products, with a batch's repeated words multiplied
+/// once and Winograd's halving.
+fn multiplications(name: &str, work: &str, texts: &[Vec<u32>]) -> f64 {
+    let distinct = |batch: &[Vec<u32>]| HashSet::<u32>::from_iter(batch.concat()).len();
+    let batches = texts.chunks(if work == "train" { 64 } else { 256 });
+    let words = batches.map(distinct).sum::<usize>() as f64 / texts.len() as f64;
+    let later_convolutions = 1.5 * f64::from(46 * 512 * 256 + 44 * 256 * 128 + 42 * 128 * 64);
+    // Going back takes two products for each one, except in the CNN, which needs none.
+    match (name, work) {
+        ("scm", "train") => 3.0 * (words * 128.0 * 1536.0 + later_convolutions),
+        ("scm", _) => words * 128.0 * 1536.0 + later_convolutions,
+        ("cnn", _) => words * 256.0 * 6144.0,
+        // Dropout makes every position's input its own.
+        (_, "train") => 3.0 * (50.0 * 128.0 + 49.0 * 196.0) * 784.0,
+        _ => (words * 128.0 + 49.0 * 196.0) * 784.0,
+    }
+}
 
 pub fn run() -> Result<()> {
     let corpus = Corpus::read("sudsenti2")?;
@@ -39,9 +68,9 @@ pub fn run() -> Result<()> {
         ("cnn", NetworkConfig::cnn(), 3.0),
         ("lstm", NetworkConfig::lstm(), 2.0),
     ];
-    for (name, mut config, target) in networks {
+    for (network, mut config, target) in networks {
         config.training.epochs = Some(EPOCHS);
-        for (suffix, texts, target) in [("", &short, target), ("-full", &full, 1.0)] {
+        for (suffix, texts, target) in [("", &short, target), ("-full", &full, 2.0)] {
             let mut sequences = Sequences::new();
             texts
                 .iter()
@@ -49,7 +78,7 @@ pub fn run() -> Result<()> {
             let set = TrainingSet::new(&sequences, &corpus.labels()[..texts.len()], 2, rows);
             let (training, trained) = best_of(2, || Ok(config.fit(&set, 0, &no_progress)?))?;
             let (predicting, _) = best_of(3, || Ok(trained.network.logits(&sequences)?))?;
-            let name = format!("{name}{suffix}");
+            let name = format!("{network}{suffix}");
             for (work, seconds) in [("train", training / EPOCHS as f64), ("predict", predicting)] {
                 let [keras, pytorch] =
                     ["keras", "pytorch"].map(|peer| number(&peers[&name][peer][work]));
@@ -66,6 +95,13 @@ pub fn run() -> Result<()> {
                     faster,
                     target,
                 );
+                if !suffix.is_empty() {
+                    let limit = product_rate()? / multiplications(network, work, texts);
+                    println!(
+                        "    the products alone would allow {limit:.0}/s, {:.1}x",
+                        limit / faster.1
+                    );
+                }
             }
         }
     }

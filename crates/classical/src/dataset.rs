@@ -4,7 +4,7 @@ use mashair_core::ClassWeights;
 
 use crate::error::{require, require_memory};
 use crate::matrix::SparseRows;
-use crate::{Error, Matrix, Result};
+use crate::{Error, Factored, Matrix, Result, WholeRow};
 
 /// The most classes that a model may have.
 pub(crate) const MAX_CLASSES: usize = 65_536;
@@ -126,13 +126,20 @@ pub(crate) struct Training<'a> {
     /// The caller's count, with the absent classes.
     pub class_count: usize,
     pub feature_count: usize,
+    /// If set, the examples' rows must be read through [`Self::whole`].
+    pub factored: Option<&'a Factored<'a>>,
     /// For the learners that read values as counts: an error if one is negative.
     pub non_negative: Result<()>,
 }
 
 impl<'a> Training<'a> {
-    fn new(data: &Dataset, matrix: SparseRows<'a>) -> Result<Self> {
+    fn new<'d: 'a>(data: &Dataset<'d>, matrix: SparseRows<'a>) -> Result<Self> {
         check_shape(data, matrix.0.shape())?;
+        let factored = match data.features {
+            Matrix::Factored(matrix) if matrix.is_consistent() => Some(matrix),
+            Matrix::Factored(_) => return Err(Error::Shape("its factors disagree".into())),
+            _ => None,
+        };
         let count = data.rows.map_or(data.labels.len(), <[usize]>::len);
         let mut examples = Vec::with_capacity(count);
         let mut sizes = vec![0.0; data.class_count];
@@ -150,7 +157,10 @@ impl<'a> Training<'a> {
             }
             sizes[class] += f64::from(weight);
             let row = matrix.row(number);
-            let (squared_norm, any_sign) = summarise(row.values);
+            let (squared_norm, any_sign) = match factored {
+                Some(matrix) => (matrix.squared_norms[number], false),
+                None => summarise(row.values),
+            };
             if squared_norm.is_nan() || squared_norm > MAX_VALUE * MAX_VALUE {
                 row.require_numbers(number)?;
             }
@@ -186,8 +196,18 @@ impl<'a> Training<'a> {
             classes,
             class_sizes: sizes,
             class_count: data.class_count,
-            feature_count: matrix.0.cols(),
+            feature_count: factored.map_or(matrix.0, |matrix| matrix.parts).cols(),
+            factored,
             non_negative,
+        })
+    }
+
+    /// An example's row, with any parts written out in `room`.
+    #[inline]
+    pub fn whole<'r>(&self, example: &'r Example, room: &'r mut WholeRow) -> Row<'r> {
+        self.factored.map_or(example.row, |matrix| {
+            matrix.write(example.row, room);
+            room.row()
         })
     }
 
@@ -240,11 +260,17 @@ impl<'a> Training<'a> {
     /// The weighted sum of `map(value)` for each feature and class, feature-major.
     pub fn class_totals(&self, map: impl Fn(f32) -> f32) -> Vec<f64> {
         let width = self.classes.len();
-        let mut totals = vec![0.0; self.feature_count * width];
+        let columns = self
+            .factored
+            .map_or(self.feature_count, |matrix| matrix.rows.cols());
+        let mut totals = vec![0.0; columns * width];
         for example in &self.examples {
             for (feature, value) in example.row.entries() {
                 totals[feature * width + example.class] += f64::from(example.weight * map(value));
             }
+        }
+        if let Some(matrix) = self.factored {
+            matrix.spread(&mut totals, width);
         }
         totals
     }

@@ -31,6 +31,7 @@ mod dataset;
 #[cfg(feature = "dense")]
 mod dense;
 mod error;
+mod factored;
 mod forest;
 mod lanes;
 mod learners;
@@ -43,6 +44,8 @@ pub use dataset::Dataset;
 #[cfg(feature = "dense")]
 pub use dense::traits::LinfaModel;
 pub use error::{Error, Result, Warning};
+#[doc(hidden)]
+pub use factored::{Factored, WholeRow};
 pub use learners::*;
 pub use mashair_core::{ClassWeights, Progress, no_progress};
 pub use matrix::Matrix;

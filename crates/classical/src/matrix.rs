@@ -4,7 +4,7 @@ use ndarray::{ArrayBase, ArrayView2, Data, Ix2};
 use sprs::{CsMatI, CsMatViewI};
 
 use crate::dataset::Row;
-use crate::{Error, Result};
+use crate::{Error, Factored, Result};
 
 /// Rows of features, borrowed from a `sprs` CSR matrix or an `ndarray` array. A reference to either,
 /// or a view of it, converts into this.
@@ -17,6 +17,8 @@ pub enum Matrix<'a> {
     Dense(ArrayView2<'a, f32>),
     /// Copied without its zeros, in single precision.
     Double(ArrayView2<'a, f64>),
+    #[doc(hidden)]
+    Factored(&'a Factored<'a>),
 }
 
 impl<'a> From<CsMatViewI<'a, f32, u32, usize>> for Matrix<'a> {
@@ -57,6 +59,7 @@ where
 pub(crate) struct SparseRows<'a>(pub CsMatViewI<'a, f32, u32, usize>);
 
 impl<'a> SparseRows<'a> {
+    #[inline]
     pub fn row(self, number: usize) -> Row<'a> {
         let (indptr, columns, values) = self.0.into_raw_storage();
         // A view of some of a matrix's rows keeps the whole matrix's offsets.
@@ -72,6 +75,7 @@ impl Matrix<'_> {
     pub(crate) fn with_rows<T>(self, work: impl FnOnce(SparseRows) -> Result<T>) -> Result<T> {
         let (rows, columns) = match self {
             Self::Sparse(matrix) => matrix.shape(),
+            Self::Factored(matrix) => matrix.rows.shape(),
             Self::Dense(array) => array.dim(),
             Self::Double(array) => array.dim(),
         };
@@ -82,6 +86,7 @@ impl Matrix<'_> {
         }
         match self {
             Self::Sparse(matrix) if matrix.is_csr() => work(SparseRows(matrix)),
+            Self::Factored(matrix) => Matrix::Sparse(matrix.rows).with_rows(work),
             Self::Sparse(_) => Err(Error::Shape(
                 "the matrix is stored by column (CSC), not by row (CSR)".into(),
             )),

@@ -1,4 +1,8 @@
-use mashair_core::{Interner, span};
+use std::sync::Arc;
+
+use mashair_core::Interner;
+
+use crate::bags::Bags;
 
 /// Tokenised texts, with each distinct token stored once.
 ///
@@ -12,8 +16,8 @@ use mashair_core::{Interner, span};
 #[derive(Clone, Debug, Default)]
 pub struct Documents {
     interner: Interner,
-    tokens: Vec<u32>,
-    ends: Vec<usize>,
+    /// Each text's tokens, by number. Counts of a large corpus share them.
+    pub(crate) texts: Arc<Bags>,
 }
 
 impl Documents {
@@ -22,8 +26,7 @@ impl Documents {
         let ids = tokens
             .into_iter()
             .map(|token| self.interner.intern(token.as_ref()));
-        self.tokens.extend(ids);
-        self.ends.push(self.tokens.len());
+        Arc::make_mut(&mut self.texts).push(ids);
     }
 
     /// Adds the texts of `other`, which lets threads tokenise apart.
@@ -34,20 +37,20 @@ impl Documents {
         }
         let words = other.interner.words().iter();
         let renumbered: Vec<u32> = words.map(|word| self.interner.intern(word)).collect();
-        let start = self.tokens.len();
-        self.tokens
-            .extend(other.tokens.iter().map(|&id| renumbered[id as usize]));
-        self.ends.extend(other.ends.iter().map(|end| start + end));
+        let texts = Arc::make_mut(&mut self.texts);
+        for ids in other.texts.iter() {
+            texts.push(ids.iter().map(|&id| renumbered[id as usize]));
+        }
     }
 
     /// How many texts there are.
     pub fn len(&self) -> usize {
-        self.ends.len()
+        self.texts.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.ends.is_empty()
+        self.len() == 0
     }
 
     /// The tokens of one text; none for a row past the end.
@@ -63,7 +66,7 @@ impl Documents {
     }
 
     pub(crate) fn ids(&self, row: usize) -> &[u32] {
-        &self.tokens[span(&self.ends, row)]
+        self.texts.get(row)
     }
 }
 

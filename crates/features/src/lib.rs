@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod bags;
 mod column;
 mod counted;
 mod documents;
@@ -24,6 +25,7 @@ pub use vectors::{Coverage, WordVectors, aravec_spelling};
 #[doc(hidden)]
 pub use {
     column::ColumnEncoder,
+    counted::FactoredMatrix,
     ngrams::{Vocabulary, token_key},
     rows::SparseRows,
     vectorizer::{Occurrence, Scratch},

@@ -1,4 +1,9 @@
+use rayon::prelude::*;
+
 use crate::Error;
+
+/// The rows that a thread writes at a time.
+const CHUNK_ROWS: usize = 1_024;
 
 /// A CSR matrix with a row for each text.
 pub type SparseMatrix = sprs::CsMatI<f32, u32, usize>;
@@ -14,12 +19,48 @@ pub struct SparseRows {
 }
 
 impl SparseRows {
-    /// Makes room for this many entries, so that a large matrix is never copied while it grows.
-    pub fn with_capacity(entries: usize) -> Self {
-        Self {
+    /// Writes a row for each of `rows`, in parallel. Room for `entries` is set aside first, so that
+    /// a large matrix is never copied while it grows.
+    pub(crate) fn written<S: Default + Send, E: Send>(
+        rows: &[usize],
+        entries: usize,
+        write: impl Fn(usize, &mut S, &mut Self) -> Result<(), E> + Sync,
+    ) -> Result<Self, E> {
+        let mut all = Self {
             columns: Vec::with_capacity(entries),
             values: Vec::with_capacity(entries),
             ..Self::default()
+        };
+        let mut workers: Vec<(S, Self)> = Vec::new();
+        workers.resize_with(rayon::current_num_threads(), Default::default);
+        for wave in rows.chunks(CHUNK_ROWS * workers.len()) {
+            let chunks = wave.par_chunks(CHUNK_ROWS).zip(&mut workers);
+            let outcomes: Vec<_> = chunks
+                .map(|(rows, (state, out))| {
+                    rows.iter()
+                        .try_for_each(|&row| write(row, state, out).map(|()| out.end_row()))
+                })
+                .collect();
+            for (outcome, (_, out)) in outcomes.into_iter().zip(&mut workers) {
+                outcome?;
+                all.ends
+                    .extend(out.ends.iter().map(|end| all.columns.len() + end));
+                all.columns.append(&mut out.columns);
+                all.values.append(&mut out.values);
+                out.clear();
+            }
+        }
+        Ok(all)
+    }
+
+    /// Puts the open row's entries from `start` on in order of column, summing those of one column.
+    pub(crate) fn sort_from(&mut self, start: usize, room: &mut Vec<(u32, f32)>) {
+        room.clear();
+        room.extend(self.columns.drain(start..).zip(self.values.drain(start..)));
+        room.sort_unstable_by_key(|&(column, _)| column);
+        for same in room.chunk_by(|a, b| a.0 == b.0) {
+            self.columns.push(same[0].0);
+            self.values.push(same.iter().map(|entry| entry.1).sum());
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::kernel::Matrix;
@@ -127,22 +128,18 @@ impl Network {
         texts: &[usize],
         caches: &[KernelCache],
     ) -> Vec<f32> {
-        let Plan {
-            config,
-            layers,
-            numbers_per_position,
-            numbers_per_text,
-            ..
-        } = &self.plan;
-        let mut batches = Vec::new();
+        let Plan { config, layers, .. } = &self.plan;
+        let (mut batches, mut met) = (Vec::new(), HashSet::default());
         let (mut start, mut numbers) = (0, 0);
         for (index, &text) in texts.iter().enumerate() {
-            numbers +=
-                sequences.text(text, config.length).len() * numbers_per_position + numbers_per_text;
+            let bags = sequences.text(text, config.length);
+            let new_bags = bags.iter().filter(|&&bag| met.insert(bag)).count();
+            numbers += self.plan.numbers_to_predict(bags.len(), new_bags);
             let end = index + 1;
             if numbers >= BATCH_NUMBERS || end - start == BATCH_TEXTS || end == texts.len() {
                 batches.push(&texts[start..end]);
                 (start, numbers) = (end, 0);
+                met.clear();
             }
         }
         let score = |batch: &[usize]| {

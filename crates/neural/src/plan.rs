@@ -40,9 +40,9 @@ pub(crate) struct Plan {
     pub entries: Vec<Entry>,
     pub weight_count: usize,
     /// About how many numbers the layers hold for each position of a text.
-    pub numbers_per_position: usize,
+    numbers_per_position: usize,
     /// And how many more for each text, however short.
-    pub numbers_per_text: usize,
+    numbers_per_text: usize,
     /// The shape of a text after the layers so far.
     length: usize,
     channels: usize,
@@ -81,6 +81,19 @@ impl Plan {
         let positions = texts as u64 * self.config.length as u64;
         let numbers = positions.saturating_mul(self.numbers_per_position as u64);
         limit("one batch, at this `length` and `batch_size`,", numbers)
+    }
+
+    /// About how many numbers prediction holds for a text that brings `new_bags` to its batch.
+    pub fn numbers_to_predict(&self, positions: usize, new_bags: usize) -> usize {
+        let of_positions = match &self.layers[0] {
+            // It holds one width's terms at a time, for each distinct bag, and no window.
+            Layer::Peaks(convolutions) => {
+                let widest = convolutions.iter().map(|c| c.width * c.filters).max();
+                new_bags * (self.config.embedding_size + widest.unwrap_or(0)) + 8 * positions
+            }
+            _ => positions * self.numbers_per_position,
+        };
+        of_positions + self.numbers_per_text
     }
 
     fn stack(&mut self, architecture: &Architecture) {

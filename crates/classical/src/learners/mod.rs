@@ -102,6 +102,16 @@ impl Learner {
         }
     }
 
+    /// Whether it only ever adds up a row's entries, and so can fit on a factored matrix.
+    #[doc(hidden)]
+    pub fn reads_factored(&self) -> bool {
+        match self {
+            Self::Svm(_) | Self::Logistic(_) => true,
+            Self::Bayes(settings) => settings.variant != BayesVariant::Bernoulli,
+            _ => false,
+        }
+    }
+
     fn is_dense(&self) -> bool {
         matches!(
             self,
@@ -150,6 +160,9 @@ impl Learner {
     }
 
     fn fit_checked(&self, training: &Training, seed: u64, progress: Progress) -> Result<Fitted> {
+        if training.factored.is_some() && !self.reads_factored() {
+            return Err(Error::Shape("this learner needs a plain matrix".into()));
+        }
         let is_weighted = || training.examples.iter().any(|row| row.weight != 1.0);
         if (self.is_dense() || matches!(self, Self::Knn(_))) && is_weighted() {
             return Err(Error::RowWeights {

@@ -4,8 +4,9 @@ use mashair_core::progress::{Progress, report};
 
 use super::loss::Tally;
 use super::{Loss, Problem, Solution};
-use crate::Result;
-use crate::lanes::prefetch;
+use crate::dataset::Row;
+use crate::lanes::{Table, prefetch};
+use crate::{Result, WholeRow};
 
 /// The gap seen during a pass lags the true one, so it is checked once it is this near.
 const NEAR: f64 = 4.0;
@@ -116,11 +117,25 @@ impl<'a> Descent<'a> {
         let (mut steps, mut room) = (vec![0.0; self.solution.weights.stride()], Vec::new());
         let (mut scratch, mut seen, mut kept) = (Vec::new(), Tally::default(), 0);
         let pace = problem.bias.map_or(0.0, |term| term.pace as f32);
+        // Each visit's row is made ready during the visit before.
+        let [mut whole, mut next_whole] = [(); 2].map(|()| WholeRow::default());
+        self.make_ready(0, &mut next_whole);
         for place in 0..self.active.len() {
             let row = self.active[place];
             let example = &problem.training.examples[row as usize];
-            self.solution.scores(example.row, &mut scores);
+            std::mem::swap(&mut whole, &mut next_whole);
+            let entries = problem
+                .training
+                .factored
+                .map_or(example.row, |_| whole.row());
+            score(
+                &self.solution.weights,
+                &self.solution.bias,
+                entries,
+                &mut scores,
+            );
             self.fetch_ahead(place);
+            self.make_ready(place + 1, &mut next_whole);
 
             let lanes = row as usize * width..(row as usize + 1) * width;
             let (costs, duals) = (
@@ -146,9 +161,7 @@ impl<'a> Descent<'a> {
                 moved |= step != 0.0;
             }
             if moved {
-                self.solution
-                    .weights
-                    .add(example.row, &steps, problem.scales);
+                self.solution.weights.add(entries, &steps, problem.scales);
             }
             if moved || !is_settled(costs, &scores, tally) {
                 self.active[kept] = row;
@@ -169,18 +182,32 @@ impl<'a> Descent<'a> {
             scales,
             ..
         } = *self.problem;
-        let &[_, next, _, soon, _, later, ..] = &self.active[place..] else {
+        let &[_, _, nearly, _, soon, _, later, ..] = &self.active[place..] else {
             return;
         };
-        let [next, soon, later] = [next, soon, later].map(|row| row as usize);
+        let [nearly, soon, later] = [nearly, soon, later].map(|row| row as usize);
         prefetch(&training.examples[later..=later]);
         prefetch(&self.duals[later * width..][..width]);
         prefetch(training.examples[soon].row.columns);
         prefetch(training.examples[soon].row.values);
-        self.solution.weights.prefetch(training.examples[next].row);
-        if let Some(scales) = scales {
+        if scales.is_some() {
             prefetch(&self.scaled_norms[later * width..][..width]);
-            scales.prefetch(training.examples[next].row);
+        }
+        if let Some(matrix) = training.factored {
+            matrix.prefetch(training.examples[nearly].row);
+        }
+    }
+
+    /// Writes out the row at `place` if it is factored, and asks for its weights.
+    #[inline]
+    fn make_ready(&self, place: usize, room: &mut WholeRow) {
+        let Problem {
+            training, scales, ..
+        } = *self.problem;
+        if let Some(&number) = self.active.get(place) {
+            let row = training.whole(&training.examples[number as usize], room);
+            self.solution.weights.prefetch(row);
+            scales.inspect(|scales| scales.prefetch(row));
         }
     }
 
@@ -189,6 +216,11 @@ impl<'a> Descent<'a> {
         let problem = self.problem;
         let (mut scores, mut room) = (vec![0.0; problem.width], Vec::new());
         let mut total = Tally::default();
+        let widened = problem
+            .training
+            .factored
+            .map(|matrix| matrix.widen(&self.solution.weights, problem.width));
+        let weights = widened.as_ref().unwrap_or(&self.solution.weights);
         self.active.clear();
         let rows = problem
             .training
@@ -196,7 +228,7 @@ impl<'a> Descent<'a> {
             .iter()
             .zip(self.duals.chunks_exact(problem.width));
         for (row, (example, duals)) in rows.enumerate() {
-            self.solution.scores(example.row, &mut scores);
+            score(weights, &self.solution.bias, example.row, &mut scores);
             let costs = problem.costs(example, &mut room);
             let tally = problem.loss.tally(costs, &scores, duals);
             total += tally;
@@ -206,6 +238,14 @@ impl<'a> Descent<'a> {
         }
         self.with_penalties(total)
     }
+}
+
+#[inline]
+fn score(weights: &Table, bias: &[f32], row: Row, out: &mut [f32]) {
+    weights.dot(row, |value| value, out);
+    out.iter_mut()
+        .zip(bias)
+        .for_each(|(score, bias)| *score += bias);
 }
 
 /// Whether a row is optimal and so far from the hinge's corner that it will likely stay so.

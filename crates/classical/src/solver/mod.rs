@@ -19,12 +19,12 @@ use rayon::prelude::*;
 use bias::BiasTerm;
 pub(crate) use loss::Loss;
 
-use crate::dataset::{Example, Row, Training};
+use crate::dataset::{Example, Training};
 use crate::error::{
     require, require_class_weights, require_positive, require_some, require_tolerance,
 };
 use crate::lanes::{MAX_LANES, Table};
-use crate::{ClassWeights, Error, Fitted, Linear, Link, Model, Result, Warning};
+use crate::{ClassWeights, Error, Fitted, Linear, Link, Model, Result, Warning, WholeRow};
 
 /// A regularised linear fit, as its learner's settings describe it.
 pub(crate) struct Solver<'a> {
@@ -81,14 +81,6 @@ impl Solution {
             gap: f64::INFINITY,
             passes: 0,
         }
-    }
-
-    #[inline]
-    fn scores(&self, row: Row, out: &mut [f32]) {
-        self.weights.dot(row, |value| value, out);
-        out.iter_mut()
-            .zip(&self.bias)
-            .for_each(|(score, bias)| *score += bias);
     }
 }
 
@@ -204,8 +196,10 @@ impl Solver<'_> {
             total += squares(model.bias()) * term.stiffness / 2.0;
         }
         let (mut scores, mut room) = (vec![0.0; training.class_count], Vec::new());
+        let mut whole = WholeRow::default();
         for example in &training.examples {
-            model.scores(example.row.columns, example.row.values, &mut scores);
+            let row = training.whole(example, &mut whole);
+            model.scores(row.columns, row.values, &mut scores);
             to_lanes(&scores, &mut lanes);
             total += problem
                 .loss

@@ -7,9 +7,9 @@ use mashair_core::progress::{Progress, report};
 
 use super::conjugate::{add_scaled, direction, inner, search_line};
 use super::{Loss, Problem, Solution};
-use crate::Result;
 use crate::dataset::Row;
 use crate::lanes::Table;
+use crate::{Result, WholeRow};
 
 /// The whole diagonal is a poor preconditioner when features outnumber rows, since it spreads the
 /// many equal eigenvalues of the penalty. So, as in liblinear, the loss adds only a share of its own.
@@ -122,7 +122,10 @@ impl<'a> Newton<'a> {
             .examples
             .iter()
             .zip(scores.chunks_exact_mut(self.problem.width));
-        rows.for_each(|(example, scores)| weights.dot_with_bias(example.row, scores));
+        let mut whole = WholeRow::default();
+        for (example, scores) in rows {
+            weights.dot_with_bias(self.problem.training.whole(example, &mut whole), scores);
+        }
         scores
     }
 
@@ -167,7 +170,7 @@ impl<'a> Newton<'a> {
         let (problem, width) = (self.problem, self.problem.width);
         let (mut downhill, mut diagonal) = (zeros(self.problem), zeros(self.problem));
         let [mut duals, mut bends] = [(); 2].map(|()| vec![0.0; weights.stride()]);
-        let (mut squares, mut room) = (Vec::new(), Vec::new());
+        let (mut squares, mut room, mut whole) = (Vec::new(), Vec::new(), WholeRow::default());
         let lanes = self
             .scores
             .chunks_exact(width)
@@ -180,13 +183,14 @@ impl<'a> Newton<'a> {
                 curvatures,
             );
             bends[..width].copy_from_slice(curvatures);
+            let row = problem.training.whole(example, &mut whole);
             squares.clear();
-            squares.extend(example.row.values.iter().map(|value| value * value));
-            downhill.add_with_bias(example.row, &duals);
+            squares.extend(row.values.iter().map(|value| value * value));
+            downhill.add_with_bias(row, &duals);
             diagonal.add_with_bias(
                 Row {
                     values: &squares,
-                    ..example.row
+                    ..row
                 },
                 &bends,
             );
@@ -211,6 +215,7 @@ impl<'a> Newton<'a> {
             *product = value * stiffness;
         }
         let (mut moves, mut room) = (vec![0.0; vector.stride()], Vec::new());
+        let mut whole = WholeRow::default();
         for (example, curvatures) in problem
             .training
             .examples
@@ -220,7 +225,8 @@ impl<'a> Newton<'a> {
             if curvatures.iter().all(|&curvature| curvature == 0.0) {
                 continue;
             }
-            vector.dot_with_bias(example.row, &mut moves[..width]);
+            let row = problem.training.whole(example, &mut whole);
+            vector.dot_with_bias(row, &mut moves[..width]);
             let mean = match problem.loss {
                 Loss::Softmax => {
                     inner(&moves[..width], curvatures) as f32
@@ -232,7 +238,7 @@ impl<'a> Newton<'a> {
                 .iter_mut()
                 .zip(curvatures)
                 .for_each(|(moved, curvature)| *moved = curvature * (*moved - mean));
-            product.add_with_bias(example.row, &moves);
+            product.add_with_bias(row, &moves);
         }
         self.passes += 1;
     }

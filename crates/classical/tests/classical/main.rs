@@ -2,6 +2,7 @@
 
 mod common;
 mod contract;
+mod factored;
 mod forest;
 #[cfg(feature = "dense")]
 mod libraries;

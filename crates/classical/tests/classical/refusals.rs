@@ -158,18 +158,14 @@ fn fits_too_large_for_memory_are_refused_up_front() {
 #[test]
 fn dense_learners_parse_in_every_build_and_keep_their_limit() {
     let problem = Problem::texts(30, 12, 3, 2);
+    let knn = learner(json!({"kind": "knn", "memory_limit_mb": 0}));
+    assert_refused(&knn, &problem.data(), "raise `memory_limit_mb`");
     let words = if cfg!(feature = "dense") {
         "raise `memory_limit_mb`"
     } else {
         "the Cargo feature `dense`"
     };
-    for kind in [
-        "kernel-svm",
-        "dense-logistic",
-        "gaussian-bayes",
-        "knn",
-        "tree",
-    ] {
+    for kind in ["kernel-svm", "dense-logistic", "gaussian-bayes", "tree"] {
         assert_refused(
             &learner(json!({"kind": kind, "memory_limit_mb": 0})),
             &problem.data(),

@@ -1,9 +1,15 @@
+use std::sync::Arc;
+
 use foldhash::HashMap;
-use mashair_core::{Strings, span};
+use mashair_core::Strings;
 use rayon::prelude::*;
 
 use super::{Ngrams, Unit, char_terms, token_key, word_terms};
+use crate::bags::Bags;
 use crate::{Documents, Error};
+
+/// With more character n-grams than this, about those of 100,000 tweets, a corpus keeps them by word.
+const MOST_BY_TEXT: usize = if cfg!(test) { 100 } else { 20_000_000 };
 
 /// The terms of every text of a corpus, found once and shared by all folds.
 ///
@@ -16,53 +22,11 @@ pub struct TermCounts {
     /// In order of first appearance; empty when terms are hashed.
     spellings: Strings,
     first_appearance: Vec<u32>,
-    /// Each text's terms, sorted, with repeats: smaller than pairs of term and count.
-    terms: Bags,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Bags {
-    items: Vec<u32>,
-    ends: Vec<usize>,
-}
-
-impl Bags {
-    fn bag(&self, index: usize) -> &[u32] {
-        &self.items[span(&self.ends, index)]
-    }
-
-    fn end_bag(&mut self) {
-        self.ends.push(self.items.len());
-    }
-
-    fn renumber(&mut self, numbers: &[u32]) {
-        for item in &mut self.items {
-            *item = numbers[*item as usize];
-        }
-    }
-
-    /// For each text, the bags of its words poured together.
-    fn gather(&self, documents: &Documents) -> Self {
-        let bags_of = |row| documents.ids(row).iter().map(|&id| self.bag(id as usize));
-        let rows = 0..documents.len();
-        let size = rows.clone().flat_map(bags_of).map(<[u32]>::len).sum();
-        let mut texts = Self::default();
-        texts.items.reserve_exact(size);
-        for row in rows {
-            bags_of(row).for_each(|bag| texts.items.extend_from_slice(bag));
-            texts.end_bag();
-        }
-        texts
-    }
-
-    fn sort_each(&mut self) {
-        let mut rest = self.items.as_mut_slice();
-        let lengths = (0..self.ends.len()).map(|index| span(&self.ends, index).len());
-        let bags: Vec<_> = lengths
-            .filter_map(|length| rest.split_off_mut(..length))
-            .collect();
-        bags.into_par_iter().for_each(|bag| bag.sort_unstable());
-    }
+    /// Sorted, with repeats: smaller than pairs of term and count. There is a bag for each text,
+    /// or for each word if `words` is set.
+    pub(crate) terms: Bags,
+    /// Each text's words.
+    pub(crate) words: Option<Arc<Bags>>,
 }
 
 /// Numbers terms as they first appear.
@@ -124,7 +88,7 @@ impl TermCounts {
     /// Finds the terms of every text.
     pub fn new(settings: &Ngrams, documents: &Documents) -> Result<Self, Error> {
         settings.validate()?;
-        let mut census = match settings.unit {
+        let census = match settings.unit {
             Unit::Word => Census::of_words(settings, documents),
             Unit::Char => Census::of_chars(settings, documents),
         };
@@ -135,11 +99,24 @@ impl TermCounts {
         for (&number, rank) in first_appearance.iter().zip(0..) {
             ranks[number as usize] = rank;
         }
-        census.bags.renumber(&ranks);
-        let mut terms = match settings.unit {
-            Unit::Word => census.bags,
-            Unit::Char => census.bags.gather(documents),
-        };
+        let (mut terms, mut words) = (census.bags, None);
+        terms
+            .items
+            .par_iter_mut()
+            .for_each(|term| *term = ranks[*term as usize]);
+        if settings.unit == Unit::Char {
+            let size = terms.size_of(&documents.texts.items);
+            if size > MOST_BY_TEXT {
+                words = Some(documents.texts.clone());
+            } else {
+                let by_word = std::mem::take(&mut terms);
+                terms.items.reserve_exact(size);
+                for words in documents.texts.iter() {
+                    by_word.pour(words, &mut terms.items);
+                    terms.end_bag();
+                }
+            }
+        }
         terms.sort_each();
         Ok(Self {
             settings: settings.clone(),
@@ -147,6 +124,7 @@ impl TermCounts {
             spellings: census.spellings,
             first_appearance,
             terms,
+            words,
         })
     }
 
@@ -156,11 +134,27 @@ impl TermCounts {
     }
 
     pub(crate) fn rows(&self) -> usize {
-        self.terms.ends.len()
+        self.words.as_deref().unwrap_or(&self.terms).len()
     }
 
-    pub(crate) fn row(&self, row: usize) -> &[u32] {
-        self.terms.bag(row)
+    /// How many terms a text has, with repeats.
+    pub(crate) fn size_of(&self, row: usize) -> usize {
+        match &self.words {
+            Some(words) => self.terms.size_of(words.get(row)),
+            None => self.terms.get(row).len(),
+        }
+    }
+
+    /// Replaces `out` with a text's terms, sorted, with repeats.
+    pub(crate) fn row(&self, row: usize, out: &mut Vec<u32>) {
+        out.clear();
+        match &self.words {
+            Some(words) => {
+                self.terms.pour(words.get(row), out);
+                out.sort_unstable();
+            }
+            None => out.extend_from_slice(self.terms.get(row)),
+        }
     }
 
     pub(crate) fn spelling(&self, term: usize) -> Option<&str> {
@@ -171,12 +165,38 @@ impl TermCounts {
     /// For each term, how many of `rows` hold it.
     pub(crate) fn document_frequencies(&self, rows: &[usize]) -> Vec<u32> {
         let mut frequencies = vec![0; self.keys.len()];
-        for &row in rows {
-            let mut previous = u32::MAX;
-            for &term in self.row(row) {
-                frequencies[term as usize] += u32::from(term != previous);
-                previous = term;
+        let Some(words) = &self.words else {
+            for &row in rows {
+                let mut previous = u32::MAX;
+                for &term in self.terms.get(row) {
+                    frequencies[term as usize] += u32::from(term != previous);
+                    previous = term;
+                }
             }
+            return frequencies;
+        };
+        let count = |rows: &[usize]| {
+            // For each term, the texts that hold it and the last of them.
+            let (mut seen, mut terms) = (vec![[0, 0]; self.keys.len()], Vec::new());
+            for (&row, text) in rows.iter().zip(1..) {
+                terms.clear();
+                self.terms.pour(words.get(row), &mut terms);
+                for &term in &terms {
+                    let [texts, last] = &mut seen[term as usize];
+                    (*texts, *last) = (*texts + u32::from(*last != text), text);
+                }
+            }
+            seen
+        };
+        let share = rows
+            .len()
+            .div_ceil(rayon::current_num_threads().min(8))
+            .max(1);
+        for seen in rows.par_chunks(share).map(count).collect::<Vec<_>>() {
+            frequencies
+                .iter_mut()
+                .zip(seen)
+                .for_each(|(sum, [texts, _])| *sum += texts);
         }
         frequencies
     }

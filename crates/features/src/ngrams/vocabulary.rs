@@ -29,6 +29,30 @@ pub(crate) struct Tally {
     distinct: Vec<u32>,
 }
 
+impl Tally {
+    /// The distinct `columns` below `width`, in order of first appearance, and the counts by column,
+    /// which the caller must take.
+    #[inline]
+    fn count(&mut self, columns: &[u32], width: usize) -> (&[u32], &mut [u16]) {
+        let Self { counts, distinct } = self;
+        if counts.len() <= width {
+            counts.resize(width + 1, 0);
+        }
+        // Absent terms share a spare slot that never reads as new, so the loop has no branch.
+        counts[width] = 1;
+        distinct.resize(columns.len(), 0);
+        let mut found = 0;
+        for &column in columns {
+            let count = &mut counts[width.min(column as usize)];
+            distinct[found] = column;
+            found += usize::from(*count == 0);
+            *count = count.saturating_add(1);
+        }
+        counts[width] = 0;
+        (&distinct[..found], counts)
+    }
+}
+
 impl Vocabulary {
     /// Rebuilds a vocabulary from what its accessors returned.
     pub fn from_parts(
@@ -128,29 +152,14 @@ impl Vocabulary {
     /// the order of first appearance.
     pub(crate) fn write(&self, columns: &[u32], tally: &mut Tally, out: &mut SparseRows) {
         let width = self.width();
-        let Tally { counts, distinct } = tally;
-        if counts.len() <= width {
-            counts.resize(width + 1, 0);
-        }
-        // Absent terms share a spare slot that never reads as new, so the loop has no branch.
-        counts[width] = 1;
-        distinct.resize(columns.len(), 0);
-        let mut found = 0;
-        for &column in columns {
-            let count = &mut counts[width.min(column as usize)];
-            distinct[found] = column;
-            found += usize::from(*count == 0);
-            *count = count.saturating_add(1);
-        }
-        counts[width] = 0;
+        let (distinct, counts) = tally.count(columns, width);
 
         let (start, first_column) = (out.values.len(), out.cursor);
         out.columns
-            .extend(distinct[..found].iter().map(|column| first_column + column));
-        out.values.extend(distinct[..found].iter().map(|&column| {
+            .extend(distinct.iter().map(|column| first_column + column));
+        out.values.extend(distinct.iter().map(|&column| {
             let count = std::mem::take(&mut counts[column as usize]);
-            let frequency = self.frequencies.get(usize::from(count)).copied();
-            frequency.unwrap_or_else(|| self.settings.frequency(count)) * self.idf[column as usize]
+            self.frequency(count) * self.idf[column as usize]
         }));
         let values = &mut out.values[start..];
         let mut factor = self.settings.scale;
@@ -159,6 +168,45 @@ impl Vocabulary {
         }
         values.iter_mut().for_each(|value| *value *= factor);
         out.cursor += width as u32;
+    }
+
+    /// As [`Self::write`], less a factor times each column's IDF for each of its occurrences, which
+    /// leaves only the terms that repeat. Gives that factor, and the whole block's squared length.
+    pub(crate) fn write_excess(
+        &self,
+        columns: &[u32],
+        tally: &mut Tally,
+        out: &mut SparseRows,
+    ) -> (f32, f32) {
+        let (distinct, counts) = tally.count(columns, self.width());
+        let (start, mut squares) = (out.values.len(), 0.0);
+        for &column in distinct {
+            let (count, idf) = (
+                std::mem::take(&mut counts[column as usize]),
+                self.idf[column as usize],
+            );
+            squares += (self.frequency(count) * idf).powi(2);
+            if count > 1 {
+                out.columns.push(out.cursor + column);
+                out.values
+                    .push((self.frequency(count) - f32::from(count)) * idf);
+            }
+        }
+        let mut factor = self.settings.scale;
+        if self.settings.normalize && squares > 0.0 {
+            factor /= squares.sqrt();
+        }
+        out.values[start..]
+            .iter_mut()
+            .for_each(|value| *value *= factor);
+        out.cursor += self.width() as u32;
+        (factor, squares * factor * factor)
+    }
+
+    #[inline]
+    fn frequency(&self, count: u16) -> f32 {
+        let tabled = self.frequencies.get(usize::from(count)).copied();
+        tabled.unwrap_or_else(|| self.settings.frequency(count))
     }
 }
 

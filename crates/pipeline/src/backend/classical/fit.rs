@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use mashair_classical::{Dataset, Learner, Linear, Link, Model};
+use mashair_classical::{Dataset, Factored, Learner, Linear, Link, Matrix, Model, WholeRow};
 use mashair_core::progress::{Tasks, step};
 use mashair_eval::Split;
-use mashair_features::{SparseMatrix, SparseRows};
+use mashair_features::{FactoredMatrix, SparseMatrix, SparseRows};
 use rayon::prelude::*;
 
 use super::{Classical, Scorer};
@@ -21,7 +21,10 @@ const MOST_WEIGHTS: usize = 100_000_000;
 /// Features fitted on some rows, and those rows' matrix.
 struct Featurized {
     featurizer: Arc<Featurizer>,
+    /// If there are `parts`, its last columns stand for them.
     matrix: SparseMatrix,
+    /// The rest of a factored matrix: its parts, and its rows' squared lengths.
+    parts: Option<(SparseMatrix, Vec<f32>)>,
     labels: Vec<u32>,
 }
 
@@ -36,7 +39,8 @@ struct Members {
 }
 
 pub(super) fn alone(learner: &Learner, rows: &TrainingRows, progress: Progress) -> Result<Fitted> {
-    let (featurized, learners) = (Featurized::of(rows)?, std::slice::from_ref(learner));
+    let learners = std::slice::from_ref(learner);
+    let featurized = Featurized::of(learners, rows)?;
     let mut members = featurized.fit_members(learners, rows, None, progress)?;
     Ok(featurized.fitted(rows, members.models.swap_remove(0), members.notes))
 }
@@ -47,7 +51,7 @@ pub(super) fn with_folds(
     rows: &TrainingRows,
     progress: Progress,
 ) -> Result<(Fitted, HeldOut)> {
-    let (featurized, classes) = (Featurized::of(rows)?, rows.classes().len());
+    let (featurized, classes) = (Featurized::of(learners, rows)?, rows.classes().len());
     let fit_all = |progress: Progress| featurized.fit_members(learners, rows, None, progress);
     let score = |split: &Split, progress: Progress| {
         let members = featurized.fit_members(learners, rows, Some(&split.train), progress)?;
@@ -82,26 +86,30 @@ fn weigh_members(members: usize, rows: &TrainingRows, held_out: &HeldOut) -> Res
 }
 
 impl Featurized {
-    fn of(rows: &TrainingRows) -> Result<Arc<Self>> {
+    fn of(learners: &[Learner], rows: &TrainingRows) -> Result<Arc<Self>> {
         let (recipe, unshared) = (rows.recipe, LastMatrix::default());
         let last = rows.last_matrix.unwrap_or(&unshared);
         let last = || last.0.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = last().take();
-        let featurized = match kept.filter(|(last, _)| last.shares_features_with(recipe)) {
+        let may_factor = learners.iter().all(Learner::reads_factored) && !reshapes(recipe);
+        let serves = |(last, kept): &(Recipe, Arc<Self>)| {
+            last.shares_features_with(recipe) && (may_factor || kept.parts.is_none())
+        };
+        let featurized = match kept.filter(serves) {
             Some((_, featurized)) => featurized,
-            None => Arc::new(Self::new(rows)?),
+            None => Arc::new(Self::new(rows, may_factor)?),
         };
         *last() = Some((recipe.clone(), featurized.clone()));
         let selected = recipe.features.select.as_ref();
         let selected = selected.map_or(usize::MAX, |select| select.keep);
-        let (features, labels) = (featurized.matrix.cols().min(selected), rows.classes().len());
+        let (features, labels) = (featurized.width().min(selected), rows.classes().len());
         if features * labels > MOST_WEIGHTS {
             return Err(Error::TooManyWeights { features, labels });
         }
         Ok(featurized)
     }
 
-    fn new(rows: &TrainingRows) -> Result<Self> {
+    fn new(rows: &TrainingRows, may_factor: bool) -> Result<Self> {
         let (recipe, corpus, analysis) = (rows.recipe, rows.corpus, rows.analysis());
         let extra = recipe.features.extra.iter();
         let extra = extra.map(|extra| FittedExtra::fit(extra, corpus, &rows.numbers));
@@ -110,16 +118,25 @@ impl Featurized {
             extra: extra.collect::<Result<_>>()?,
         };
         let (columns, width) = (locate(corpus.table(), dense.columns())?, dense.width());
-        let (reader, mut analysed) = (analysis.reader(recipe), Analysed::default());
         let ngrams = analysis.fit_ngrams(recipe, &rows.numbers)?;
-        let matrix = ngrams.matrix(&rows.numbers, width, |row, out| {
-            if width > 0 {
-                let input = Input::of_corpus(corpus, row, &columns);
-                reader.read(input.text, &mut analysed);
-                dense.write(input, &analysed, out)?;
+        let append = |row, out: &mut SparseRows| {
+            if width == 0 {
+                return Ok(());
             }
-            Ok::<(), Error>(())
-        })?;
+            let (input, mut analysed) =
+                (Input::of_corpus(corpus, row, &columns), Analysed::default());
+            analysis.reader(recipe).read(input.text, &mut analysed);
+            dense.write(input, &analysed, out).map(drop)
+        };
+        let factored = (may_factor && width == 0).then(|| ngrams.factored(&rows.numbers));
+        let (matrix, parts) = match factored.transpose()?.flatten() {
+            Some(FactoredMatrix {
+                rows,
+                parts,
+                squared_norms,
+            }) => (rows, Some((parts, squared_norms))),
+            None => (ngrams.matrix(&rows.numbers, width, append)?, None),
+        };
         if matrix.nnz() == 0 {
             return Err(Error::NoFeatures);
         }
@@ -128,6 +145,20 @@ impl Featurized {
             featurizer: Arc::new(Featurizer { ngrams, dense }),
             labels: rows.labels(),
             matrix,
+            parts,
+        })
+    }
+
+    fn width(&self) -> usize {
+        self.factored()
+            .map_or(self.matrix.cols(), |matrix| matrix.parts.cols())
+    }
+
+    fn factored(&self) -> Option<Factored<'_>> {
+        self.parts.as_ref().map(|(parts, squared_norms)| Factored {
+            rows: self.matrix.view(),
+            parts: parts.view(),
+            squared_norms,
         })
     }
 
@@ -163,8 +194,7 @@ impl Featurized {
         let recipe = rows.recipe;
         let mut matrix = Cow::Borrowed(&self.matrix);
         let mut labels = Cow::Borrowed(&self.labels);
-        let reshapes = recipe.features.select.is_some() || recipe.resampling.is_some();
-        if let Some(places) = places.take_if(|_| reshapes) {
+        if let Some(places) = places.take_if(|_| reshapes(recipe)) {
             let mut copy = SparseRows::default();
             for &place in places {
                 copy.push_row(self.row(place));
@@ -203,7 +233,11 @@ impl Featurized {
             (matrix, labels) = (Cow::Owned(resampled.features), Cow::Owned(resampled.labels));
         }
 
-        let data = Dataset::new(matrix.view(), &labels, classes.len());
+        let factored = self.factored();
+        let features = factored
+            .as_ref()
+            .map_or(matrix.view().into(), Matrix::Factored);
+        let data = Dataset::new(features, &labels, classes.len());
         let data = places.map_or(data, |places| data.with_rows(places));
         let progress = step(progress, resampling_share..1.0);
         let tasks = Tasks::new(&progress, learners.len());
@@ -221,17 +255,23 @@ impl Featurized {
     /// Places by members by classes.
     fn logits(&self, members: &[Scorer], places: &[usize], classes: usize) -> Vec<f32> {
         let mut logits = vec![0.0; places.len() * members.len() * classes];
-        let mut selected = SparseRows::default();
+        let (mut selected, mut whole) = (SparseRows::default(), WholeRow::default());
         // A member at a time keeps its weights in cache.
         for (at, member) in members.iter().enumerate() {
             let slots = logits.chunks_mut(classes).skip(at).step_by(members.len());
             for (&place, out) in places.iter().zip(slots) {
-                member.scores(self.row(place), &mut selected, out);
+                let factored = self.factored().map(|matrix| matrix.row(place, &mut whole));
+                member.scores(factored.unwrap_or(self.row(place)), &mut selected, out);
                 member.to_logits(out);
             }
         }
         logits
     }
+}
+
+/// Whether the learners get another matrix than the features'.
+fn reshapes(recipe: &Recipe) -> bool {
+    recipe.features.select.is_some() || recipe.resampling.is_some()
 }
 
 fn sum<'a>(terms: impl Iterator<Item = &'a [f32]>, shares: &[f32]) -> Vec<f32> {

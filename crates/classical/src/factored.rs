@@ -1,0 +1,119 @@
+//! A large matrix whose rows share parts, as texts share the character n-grams of their words.
+
+use sprs::CsMatViewI;
+
+use crate::dataset::Row;
+use crate::lanes::{Table, prefetch};
+use crate::matrix::SparseRows;
+
+/// A matrix of values that are not negative, for the learners that
+/// [read one](crate::Learner::reads_factored).
+#[derive(Debug, Clone, Copy)]
+pub struct Factored<'a> {
+    /// The features' columns, then one for each row of `parts`, whose value is the multiple of that
+    /// row that is added.
+    pub rows: CsMatViewI<'a, f32, u32, usize>,
+    /// Rows of features.
+    pub parts: CsMatViewI<'a, f32, u32, usize>,
+    /// The squared length of each whole row.
+    pub squared_norms: &'a [f32],
+}
+
+/// Room for a row of a [`Factored`] matrix with its parts written out. A column may then have
+/// several entries, which add up.
+#[derive(Debug, Clone, Default)]
+pub struct WholeRow {
+    columns: Vec<u32>,
+    values: Vec<f32>,
+}
+
+impl WholeRow {
+    pub(crate) fn row(&self) -> Row<'_> {
+        Row {
+            columns: &self.columns,
+            values: &self.values,
+        }
+    }
+}
+
+impl Factored<'_> {
+    /// The columns and values of a row, as a linear model can score them.
+    pub fn row<'r>(&self, number: usize, room: &'r mut WholeRow) -> (&'r [u32], &'r [f32]) {
+        self.write(SparseRows(self.rows).row(number), room);
+        (&room.columns, &room.values)
+    }
+
+    pub(crate) fn is_consistent(&self) -> bool {
+        self.parts.is_csr()
+            && self.rows.cols() == self.parts.cols() + self.parts.rows()
+            && self.rows.rows() == self.squared_norms.len()
+    }
+
+    /// A stored row's own entries, and its parts with their multiples.
+    #[inline]
+    fn split<'r>(&self, row: Row<'r>) -> (Row<'r>, impl Iterator<Item = (usize, f32)>) {
+        let width = self.parts.cols();
+        let own = row
+            .columns
+            .partition_point(|&column| (column as usize) < width);
+        let [own, parts] = [0..own, own..row.columns.len()].map(|span| Row {
+            columns: &row.columns[span.clone()],
+            values: &row.values[span],
+        });
+        (
+            own,
+            parts
+                .entries()
+                .map(move |(column, multiple)| (column - width, multiple)),
+        )
+    }
+
+    pub(crate) fn write(&self, row: Row, whole: &mut WholeRow) {
+        let (own, parts) = self.split(row);
+        own.columns.clone_into(&mut whole.columns);
+        own.values.clone_into(&mut whole.values);
+        for (part, multiple) in parts {
+            let Row { columns, values } = SparseRows(self.parts).row(part);
+            whole.columns.extend_from_slice(columns);
+            whole
+                .values
+                .extend(values.iter().map(|value| value * multiple));
+        }
+    }
+
+    /// Asks for what [`Self::write`] will read.
+    pub(crate) fn prefetch(&self, row: Row) {
+        for (part, _) in self.split(row).1 {
+            let part = SparseRows(self.parts).row(part);
+            prefetch(part.columns);
+            prefetch(part.values);
+        }
+    }
+
+    /// Weights for the stored columns: those of the features, then each part's scores.
+    pub(crate) fn widen(&self, weights: &Table, width: usize) -> Table {
+        let mut wide = Table::zeros(self.rows.cols(), width);
+        let (of_features, of_parts) = wide.split_at_mut(weights.len());
+        of_features.copy_from_slice(weights);
+        for (part, scores) in of_parts.chunks_exact_mut(weights.stride()).enumerate() {
+            weights.dot(
+                SparseRows(self.parts).row(part),
+                |value| value,
+                &mut scores[..width],
+            );
+        }
+        wide
+    }
+
+    /// Turns sums over the stored columns, `width` for each, into sums over the features.
+    pub(crate) fn spread(&self, sums: &mut Vec<f64>, width: usize) {
+        let of_parts = sums.split_off(self.parts.cols() * width);
+        for (part, of_part) in of_parts.chunks_exact(width).enumerate() {
+            for (feature, value) in SparseRows(self.parts).row(part).entries() {
+                for (sum, multiple) in sums[feature * width..].iter_mut().zip(of_part) {
+                    *sum += multiple * f64::from(value);
+                }
+            }
+        }
+    }
+}
