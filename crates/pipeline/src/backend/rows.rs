@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::classical::LastMatrix;
 use super::{Backend, HeldOut, Input, ask, in_batches, locate};
 use crate::featurize::{Analyses, Analysis};
+use crate::mix::MOST_ROWS;
 use crate::{Error, Progress, Recipe, Result};
 
 /// A group for each row by its cell in `column`. A blank cell joins no other.
@@ -156,6 +157,15 @@ impl<'a> TrainingRows<'a> {
                 split.test.retain(|&place| !cells[place].is_empty());
             }
         }
+        // A large corpus needs fewer folds, and only some of a fold's rows.
+        let mut wanted = MOST_ROWS;
+        splits.retain_mut(|split| {
+            let is_wanted = wanted > 0;
+            let step = (split.test.len() / MOST_ROWS).max(1);
+            split.test = split.test.iter().copied().step_by(step).collect();
+            wanted = wanted.saturating_sub(split.test.len());
+            is_wanted
+        });
         Ok(splits)
     }
 

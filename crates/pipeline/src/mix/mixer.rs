@@ -7,7 +7,7 @@ use super::Mix;
 use crate::Result;
 
 /// More rows would hardly change a handful of parameters.
-const MOST_ROWS: usize = 50_000;
+pub(crate) const MOST_ROWS: usize = 50_000;
 
 #[derive(Default)]
 pub(crate) struct Evidence {

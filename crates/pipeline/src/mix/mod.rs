@@ -2,7 +2,7 @@
 
 mod mixer;
 
-pub(crate) use mixer::{Evidence, Mixer};
+pub(crate) use mixer::{Evidence, MOST_ROWS, Mixer};
 use serde::{Deserialize, Serialize};
 
 /// Turns a model's scores, and signals from outside it, into log-probabilities.
