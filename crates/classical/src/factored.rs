@@ -6,6 +6,10 @@ use crate::dataset::Row;
 use crate::lanes::{Table, prefetch};
 use crate::matrix::SparseRows;
 
+/// Most parts are this short. Reading this many entries of each, whatever its length, leaves no
+/// branch to mispredict.
+const USUAL_PART: usize = 24;
+
 /// A matrix of values that are not negative, for the learners that
 /// [read one](crate::Learner::reads_factored).
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +59,9 @@ impl Factored<'_> {
         let width = self.parts.cols();
         let own = row
             .columns
-            .partition_point(|&column| (column as usize) < width);
+            .iter()
+            .filter(|&&column| column < width as u32)
+            .count();
         let [own, parts] = [0..own, own..row.columns.len()].map(|span| Row {
             columns: &row.columns[span.clone()],
             values: &row.values[span],
@@ -69,24 +75,53 @@ impl Factored<'_> {
     }
 
     pub(crate) fn write(&self, row: Row, whole: &mut WholeRow) {
-        let (own, parts) = self.split(row);
+        let ((own, parts), (starts, columns, values)) =
+            (self.split(row), self.parts.into_raw_storage());
         own.columns.clone_into(&mut whole.columns);
         own.values.clone_into(&mut whole.values);
         for (part, multiple) in parts {
-            let Row { columns, values } = SparseRows(self.parts).row(part);
-            whole.columns.extend_from_slice(columns);
-            whole
-                .values
-                .extend(values.iter().map(|value| value * multiple));
+            let (start, length) = (whole.columns.len(), starts[part + 1] - starts[part]);
+            let (columns, values) = (
+                &columns[starts[part] - starts[0]..],
+                &values[starts[part] - starts[0]..],
+            );
+            match columns
+                .first_chunk::<USUAL_PART>()
+                .zip(values.first_chunk::<USUAL_PART>())
+            {
+                Some((columns, values)) if length <= USUAL_PART => {
+                    whole.columns.extend_from_slice(columns);
+                    whole.values.extend(values.map(|value| value * multiple));
+                    whole.columns.truncate(start + length);
+                    whole.values.truncate(start + length);
+                }
+                _ => {
+                    whole.columns.extend_from_slice(&columns[..length]);
+                    whole
+                        .values
+                        .extend(values[..length].iter().map(|value| value * multiple));
+                }
+            }
         }
     }
 
-    /// Asks for what [`Self::write`] will read.
-    pub(crate) fn prefetch(&self, row: Row) {
+    /// Asks for where the parts of a row start.
+    pub(crate) fn prefetch_starts(&self, row: Row) {
+        let (starts, ..) = self.parts.into_raw_storage();
         for (part, _) in self.split(row).1 {
-            let part = SparseRows(self.parts).row(part);
-            prefetch(part.columns);
-            prefetch(part.values);
+            prefetch(&starts[part..=part]);
+        }
+    }
+
+    /// Asks for the parts of a row.
+    pub(crate) fn prefetch_parts(&self, row: Row) {
+        let (starts, columns, values) = self.parts.into_raw_storage();
+        for (part, _) in self.split(row).1 {
+            let start = starts[part] - starts[0];
+            if let Some(columns) = columns[start..].first_chunk::<USUAL_PART>() {
+                prefetch(columns);
+                prefetch(&values[start..][..USUAL_PART]);
+            }
         }
     }
 

@@ -182,10 +182,10 @@ impl<'a> Descent<'a> {
             scales,
             ..
         } = *self.problem;
-        let &[_, _, nearly, _, soon, _, later, ..] = &self.active[place..] else {
+        let &[_, _, nearer, near, _, soon, _, later, ..] = &self.active[place..] else {
             return;
         };
-        let [nearly, soon, later] = [nearly, soon, later].map(|row| row as usize);
+        let [nearer, near, soon, later] = [nearer, near, soon, later].map(|row| row as usize);
         prefetch(&training.examples[later..=later]);
         prefetch(&self.duals[later * width..][..width]);
         prefetch(training.examples[soon].row.columns);
@@ -194,7 +194,8 @@ impl<'a> Descent<'a> {
             prefetch(&self.scaled_norms[later * width..][..width]);
         }
         if let Some(matrix) = training.factored {
-            matrix.prefetch(training.examples[nearly].row);
+            matrix.prefetch_starts(training.examples[near].row);
+            matrix.prefetch_parts(training.examples[nearer].row);
         }
     }
 

@@ -1,6 +1,6 @@
 //! The work that learns nothing, done once for all recipes and folds.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arabic_text::Tokens;
 use mashair_corpus::Corpus;
@@ -23,21 +23,22 @@ pub(crate) struct Analysis {
     lexicons: Vec<LexiconScores>,
 }
 
-/// A lexicon, and what it says of every row.
+/// A lexicon, and what it says of each row that a stack has asked about.
 struct LexiconScores {
     /// The first recipe that asked for it.
     recipe: Recipe,
     reader: Reader,
-    signals: Vec<[f32; SIGNALS]>,
+    signals: Vec<OnceLock<[f32; SIGNALS]>>,
 }
 
-/// What a stack learns from the lexicon, for every row; nothing if it does not use one.
+/// What a stack learns from the lexicon; nothing if it does not use one.
 #[derive(Clone, Copy)]
-pub(crate) struct Signals<'a>(Option<&'a [[f32; SIGNALS]]>);
+pub(crate) struct Signals<'a>(Option<&'a [OnceLock<[f32; SIGNALS]>]>);
 
 impl<'a> Signals<'a> {
     pub fn of(self, row: usize) -> &'a [f32] {
-        self.0.map_or(&[], |rows| &rows[row])
+        self.0
+            .map_or(&[], |rows| rows[row].get().expect("the row was asked for"))
     }
 
     pub fn width(self) -> usize {
@@ -75,9 +76,28 @@ impl Analyses {
         found.expect(PREPARED)
     }
 
-    pub fn stack_signals(&self, recipe: &Recipe) -> Signals<'_> {
+    /// For the held-out rows in `scored`, which are the only ones that a stack learns from.
+    pub fn stack_signals(
+        &self,
+        recipe: &Recipe,
+        corpus: &Corpus,
+        scored: &[(usize, Vec<f32>)],
+    ) -> Signals<'_> {
         let stack = recipe.stack.as_ref().filter(|stack| stack.lexicon);
         let lexicon = stack.and_then(|_| self.of(recipe).lexicon(recipe));
+        if let Some(LexiconScores {
+            reader, signals, ..
+        }) = lexicon
+        {
+            scored
+                .par_iter()
+                .for_each_init(Analysed::default, |analysed, &(row, _)| {
+                    signals[row].get_or_init(|| {
+                        reader.read(corpus.text(row), analysed);
+                        analysed.reading.signals()
+                    });
+                });
+        }
         Signals(lexicon.map(|lexicon| &lexicon.signals[..]))
     }
 
@@ -175,15 +195,8 @@ impl LexiconScores {
             lexicon: Some(Arc::new(lexicon)),
             ..reader.clone()
         };
-        let signals =
-            (0..corpus.len())
-                .into_par_iter()
-                .map_init(Analysed::default, |analysed, row| {
-                    reader.read(corpus.text(row), analysed);
-                    analysed.reading.signals()
-                });
         Ok(Self {
-            signals: signals.collect(),
+            signals: vec![OnceLock::new(); corpus.len()],
             recipe: recipe.clone(),
             reader,
         })

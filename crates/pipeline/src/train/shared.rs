@@ -1,6 +1,6 @@
 //! The work that learns nothing, done once for all recipes and folds.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use mashair_core::number;
 use mashair_corpus::Corpus;
@@ -11,8 +11,8 @@ use crate::classifier::Parts;
 use crate::featurize::{Analyses, distinct};
 use crate::{LexiconChanges, Recipe, Result};
 
-/// Enough rows to keep every thread busy, and few enough that their answers stay in cache.
-const CHUNK_ROWS: usize = 4_096;
+/// The rows that a thread scores at once.
+const CHUNK_ROWS: usize = 256;
 
 pub(crate) struct Shared<'a> {
     pub corpus: &'a Corpus,
@@ -23,12 +23,11 @@ pub(crate) struct Shared<'a> {
     builtins: Vec<BuiltinScores>,
 }
 
-/// What the built-in model says of every row.
+/// What the built-in model says of each row that a stack has asked about.
 pub(super) struct BuiltinScores {
     changes: LexiconChanges,
     pub model: Arc<Parts>,
-    /// Rows by its classes.
-    pub evidence: Vec<f32>,
+    evidence: Vec<OnceLock<Box<[f32]>>>,
 }
 
 impl<'a> Shared<'a> {
@@ -83,18 +82,27 @@ impl<'a> Shared<'a> {
 
 impl BuiltinScores {
     fn new(changes: &LexiconChanges, corpus: &Corpus) -> Result<Self> {
-        let model = builtin(changes)?;
-        let chunks = (0..corpus.len()).into_par_iter().chunks(CHUNK_ROWS);
-        let evidence = chunks.flat_map_iter(|rows| {
-            let inputs = Vec::from_iter(rows.into_iter().map(|row| Input::new(corpus.text(row))));
-            let answers = model.as_evidence(&inputs, true).into_iter();
-            answers.flat_map(|answer| answer.scores)
-        });
         Ok(Self {
-            evidence: evidence.collect(),
+            model: builtin(changes)?,
+            evidence: vec![OnceLock::new(); corpus.len()],
             changes: changes.clone(),
-            model,
         })
+    }
+
+    /// Each of `rows` with its scores.
+    pub fn of(&self, corpus: &Corpus, rows: &[usize]) -> impl Iterator<Item = (usize, Vec<f32>)> {
+        rows.par_chunks(CHUNK_ROWS).for_each(|rows| {
+            let new = Vec::from_iter(
+                rows.iter()
+                    .filter(|&&row| self.evidence[row].get().is_none()),
+            );
+            let inputs = Vec::from_iter(new.iter().map(|&&row| Input::new(corpus.text(row))));
+            for (&row, answer) in new.into_iter().zip(self.model.as_evidence(&inputs, true)) {
+                self.evidence[row].get_or_init(|| answer.scores.into());
+            }
+        });
+        rows.iter()
+            .filter_map(|&row| Some((row, self.evidence[row].get()?.to_vec())))
     }
 }
 

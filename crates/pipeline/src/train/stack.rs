@@ -42,7 +42,8 @@ pub(super) fn add(
             "held-out scores that do not match the rows",
         ));
     }
-    let (mut scored, lexicon) = (rows.scored(held_out), rows.analyses.stack_signals(recipe));
+    let mut scored = rows.scored(held_out);
+    let lexicon = rows.analyses.stack_signals(recipe, rows.corpus, &scored);
     if scored.is_empty() {
         parts.notes.push(Note::NotCalibrated);
     }
@@ -132,11 +133,10 @@ fn rereading(
 
 fn builtin(recipe: &Recipe, shared: &Shared, scored: &[(usize, Vec<f32>)]) -> Option<Other> {
     let builtin = shared.builtin(recipe)?;
-    let (model, width) = (builtin.model.clone(), builtin.model.classes.len());
+    let model = builtin.model.clone();
     let rows = scored.iter().map(|&(row, _)| row);
     let new = rows.filter(|&row| !model.has_seen(shared.fingerprints[row]));
-    let said = new.map(|row| (row, builtin.evidence[row * width..][..width].to_vec()));
-    let said = said.collect();
+    let said = builtin.of(shared.corpus, &Vec::from_iter(new)).collect();
     Some(Other { model, said })
 }
 

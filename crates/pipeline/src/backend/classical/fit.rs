@@ -75,9 +75,12 @@ pub(super) fn with_folds(
 
 /// Each member's share, given what the lexicon will add.
 fn weigh_members(members: usize, rows: &TrainingRows, held_out: &HeldOut) -> Result<Vec<f32>> {
-    let lexicon = rows.analyses.stack_signals(rows.recipe);
+    let scored = rows.scored(held_out);
+    let lexicon = rows
+        .analyses
+        .stack_signals(rows.recipe, rows.corpus, &scored);
     let mut evidence = Evidence::default();
-    for (row, scores) in rows.scored(held_out) {
+    for (row, scores) in scored {
         evidence.push(rows.corpus.labels()[row], &scores, &[lexicon.of(row)]);
     }
     let balanced = rows.recipe.stack.as_ref().is_some_and(|s| s.balanced);
