@@ -8,14 +8,12 @@ use crate::common::{ROWS, assert_close, small_configs, task};
 #[test]
 fn the_candle_trainer_learns_what_the_packed_trainer_does() {
     let (texts, labels) = task(200, 1);
-    let set = TrainingSet {
-        pretrained: Some(Pretrained {
-            rows: &[4],
-            vectors: &[0.5; 5],
-            frozen: true,
-        }),
-        ..TrainingSet::new(&texts, &labels, 3, ROWS)
-    };
+    let mut set = TrainingSet::new(&texts, &labels, 3, ROWS);
+    set.pretrained = Some(Pretrained {
+        rows: &[4],
+        vectors: &[0.5; 5],
+        frozen: true,
+    });
     let devices = [Device::Cpu, Device::Cuda, Device::Metal].map(Device::open);
     for mut config in small_configs() {
         config.training.batch_size = 50;
