@@ -95,7 +95,7 @@ fn agreement(study: &mut Study) -> Result<()> {
 }
 
 /// Each company's satisfaction by its labels, and by predictions for rows held out of training.
-fn satisfaction(study: &mut Study, title: &str, corpus: &Corpus, by: Option<String>) -> Result<()> {
+fn satisfaction(study: &mut Study, title: &str, corpus: &Corpus, by: Vec<String>) -> Result<()> {
     let corpus = corpus.keep_labels(&["positive", "negative"])?;
     let comparison = study.compare(
         vec![svm("presence", Weighting::Presence, &[])],
@@ -105,35 +105,23 @@ fn satisfaction(study: &mut Study, title: &str, corpus: &Corpus, by: Option<Stri
     )?;
     let mut guesses = comparison.results[0].guesses.clone();
     guesses.sort_by_key(|guess| guess.row);
-    let options = SatisfactionOptions {
-        by,
-        ..SatisfactionOptions::default()
-    };
-    let measure = |origin, classes: Vec<u32>| {
-        let labels = Vec::from_iter(
-            classes
-                .iter()
-                .map(|&class| Some(corpus.classes()[class as usize].as_str())),
-        );
-        Satisfaction::new(
-            corpus.table(),
-            RowLabels {
-                origin,
-                labels: &labels,
-                truth: None,
-            },
-            &options,
-        )
-    };
-    let labelled = measure("the corpus's labels", corpus.labels().to_vec())?;
-    let predicted = measure(
-        "out-of-fold predictions",
-        guesses.iter().map(|guess| guess.predicted).collect(),
-    )?;
+    let mut options = SatisfactionOptions::default();
+    options.by = by;
+    let name = |class: u32| Some(corpus.classes()[class as usize].as_str());
+    let given = Vec::from_iter(corpus.labels().iter().copied().map(name));
+    let guessed = Vec::from_iter(guesses.iter().map(|guess| name(guess.predicted)));
+    let measure = |labels| Satisfaction::new(corpus.table(), labels, &options);
+    let labelled = measure(RowLabels::given("the corpus's labels", &given))?;
+    let predicted = measure(RowLabels::predicted("out-of-fold predictions", &guessed))?;
     let mut table = Table::new(["company", "rows", "by its labels", "predicted"]);
-    for (labelled, predicted) in labelled.groups.iter().zip(&predicted.groups) {
-        let shares =
-            [labelled, predicted].map(|group| group.share.satisfied.zip(group.share.interval));
+    for labelled in &labelled.groups {
+        let same = predicted
+            .groups
+            .iter()
+            .find(|group| group.name == labelled.name);
+        let predicted = same.expect("the same rows make the same groups");
+        let shares = [labelled, predicted]
+            .map(|group| group.share.satisfied.zip(group.share.sampling_interval));
         let [by_labels, by_model] = shares.map(|share| {
             share
                 .map(|(share, interval)| Cell::estimate(share, interval))
@@ -163,22 +151,15 @@ fn main() -> Result<()> {
         .into_iter()
         .find(|name| corpus.column(name).is_ok())
         .map(String::from);
+    let by = Vec::from_iter(by);
 
-    let cleaned = clean(
-        corpus.table(),
-        &CleanOptions {
-            by: by.clone(),
-            ..CleanOptions::default()
-        },
-    )?;
+    let mut rules = CleanOptions::aracust();
+    rules.by.clone_from(&by);
+    let cleaned = clean(corpus.table(), &rules)?;
     println!("\n### Cleaning: {title}\n\n{}", cleaned.summary);
-    let exploration = Exploration::of_corpus(
-        &corpus,
-        &ExploreOptions {
-            by: by.clone(),
-            top: 10,
-        },
-    )?;
+    let mut options = ExploreOptions::default();
+    (options.by, options.top) = (by.clone(), 10);
+    let exploration = Exploration::of_corpus(&corpus, &options)?;
     println!("\n### Exploration: {title}\n\n{}", Text(&exploration));
     study.attach(&title, &exploration);
     agreement(&mut study)?;

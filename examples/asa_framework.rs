@@ -7,7 +7,7 @@ use mashair::classical::Learner;
 use mashair::features::{Ngrams, Weighting};
 use mashair::report::{Cell, Table};
 use mashair::text::NormalizerConfig;
-use mashair::workflow::clean::{CleanOptions, clean};
+use mashair::workflow::clean::{CleanOptions, PersonalData, clean};
 use mashair::{AnalyzerConfig, Corpus, Features, Grid, Preset, Recipe, Stemmer};
 use study::{Study, accuracy};
 
@@ -41,13 +41,14 @@ fn preprocessing() -> [(&'static str, AnalyzerConfig); 4] {
 
 /// Up to `size` positive and `size` negative texts, with no duplicates and none in Latin letters.
 fn prepare(corpus: Corpus, size: usize) -> Result<Corpus> {
-    let options = CleanOptions {
-        drop_links: false,
-        drop_retweets: false,
-        ..CleanOptions::default()
-    };
+    let mut options = CleanOptions::aracust();
+    (options.drop_links, options.drop_retweets) = (false, false);
+    options.unmasked.insert(PersonalData::Link);
     let corpus = corpus.keep_labels(&["positive", "negative"])?;
-    let cleaned = Corpus::from_table(clean(corpus.table(), &options)?.table, &Default::default())?;
+    let cleaned = Corpus::from_table(
+        clean(corpus.table(), &options)?.table()?,
+        &Default::default(),
+    )?;
     Ok(cleaned.sample_each_label(size, 0))
 }
 

@@ -2,11 +2,10 @@
 
 use mashair::Classifier;
 use mashair::corpus::{Error, Note};
-use mashair::workflow::likely_mapping;
+use mashair::workflow::{Error as Job, Note as JobNote, likely_mapping};
 
 /// The error of reading or writing rows that `error` is or wraps.
 pub fn rows_error(error: &anyhow::Error) -> Option<&Error> {
-    use mashair::workflow::Error as Job;
     match (error.downcast_ref(), error.downcast_ref()) {
         (Some(mashair::Error::Corpus(error)), _)
         | (_, Some(Job::Corpus(error) | Job::Model(mashair::Error::Corpus(error)))) => Some(error),
@@ -51,6 +50,35 @@ pub fn for_note(note: &Note) -> Option<&'static str> {
         Note::Header(_) => "if it is data, give `--no-header`",
         Note::DoubtfulQuotes(_) => "if they are, give `--quotes literal`",
         Note::OtherLabels(_) => "`--map-label OLD=NEW` renames a label",
+        _ => return None,
+    })
+}
+
+pub fn for_job(error: &Job) -> Option<String> {
+    Some(match error {
+        Job::NoColumnOf { what, .. } => {
+            format!("Choose with `--{}-column`", what.replace(' ', "-"))
+        }
+        Job::AmbiguousDate { .. } => {
+            "Give `--date-order day-first` or `--date-order month-first`".into()
+        }
+        Job::NoRaters { .. } => "Name them with `--raters A,B,C`".into(),
+        Job::RatersWithCopies => "Leave out `--raters`".into(),
+        Job::ModelWithoutPolarities { .. } => {
+            "Say what they mean with `--map-label 'OLD=positive;OLD=negative'`".into()
+        }
+        _ => return None,
+    })
+}
+
+pub fn for_job_note(note: &JobNote) -> Option<&'static str> {
+    Some(match note {
+        JobNote::OtherRating { .. } => "`--map-label OLD=NEW` renames a label",
+        JobNote::Unlabelled { .. } => {
+            "with `--model builtin` they are predicted, and the labelled rows correct the model"
+        }
+        JobNote::LabelMore { .. } => "give them with `--labelled FILE`",
+        JobNote::SampleUnusable { .. } => "`--map-label` says what its labels mean",
         _ => return None,
     })
 }

@@ -66,6 +66,13 @@ pub fn read_notes<'a>(notes: impl IntoIterator<Item = &'a Note>) {
     }
 }
 
+/// Prints those of a result's own notes that an option can answer.
+pub fn job_notes(notes: &[mashair::workflow::Note]) {
+    for own in notes {
+        remedy::for_job_note(own).inspect(|remedy| note(format_args!("{own}; {remedy}")));
+    }
+}
+
 /// Says how many cells of a file were kept from becoming formulas.
 pub fn guarded(cells: usize) {
     if cells > 0 {
@@ -78,6 +85,7 @@ pub fn guarded(cells: usize) {
 
 pub fn error(error: anyhow::Error) {
     let remedy = remedy::rows_error(&error).and_then(remedy::for_error);
+    let remedy = remedy.or_else(|| remedy::for_job(error.downcast_ref()?));
     let lines = format!("error: {error}\n{}", remedy.unwrap_or_default());
     #[cfg(feature = "llm")]
     let lines = lines + &crate::chat::remedy(&error).unwrap_or_default();

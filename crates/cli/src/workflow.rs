@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use mashair::corpus::{Format, RowReader, check_destination, write_atomically};
+use anyhow::{Result, ensure};
+use mashair::corpus::{check_destination, write_atomically};
 use mashair::report::{Report, Text, html};
-use mashair::{Corpus, ReadOptions, Table};
+use mashair::workflow::{keep_labels, read_list, read_rows};
+use mashair::{ReadOptions, Table};
 
 use crate::ui;
 
@@ -21,59 +22,61 @@ pub struct Presentation {
 }
 
 impl Presentation {
-    /// Writes the report, which may not be one of the `protected` files, and prints the result.
-    pub fn show(
-        &self,
-        result: &(impl Report + serde::Serialize),
-        protected: &[PathBuf],
-    ) -> Result<()> {
+    /// Writes the report, and prints `report` or its `result` as JSON.
+    pub fn show(&self, result: &impl serde::Serialize, report: &impl Report) -> Result<()> {
         if let Some(path) = &self.report {
-            check_destination(path, protected)?;
-            write_atomically(path, html(result).as_bytes())?;
+            write_atomically(path, html(report).as_bytes())?;
             ui::note(format_args!("wrote {}", path.display()));
         }
         Ok(if self.json {
             ui::print_json(result)
         } else {
-            ui::print(Text(result))
+            ui::print(Text(report))
         }?)
     }
 }
 
-/// Reads all rows, or those with one of `options.labels`. The options come back with a data set's own added.
-pub fn read_table(file: &Path, options: &ReadOptions) -> Result<(Table, ReadOptions)> {
-    let reader = RowReader::open(file, options)?;
-    let options = reader.options().clone();
-    let table = reader.into_table()?;
-    ui::read_notes(table.notes());
-    Ok((keep_labels(table, &options)?, options))
+/// Refuses `outputs` that cannot be written, or that are among the `inputs` or each other, before
+/// any long work. Standard output is taken by the result.
+pub fn check_outputs<'a>(
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: &[PathBuf],
+) -> Result<()> {
+    let mut earlier = Vec::new();
+    for output in outputs {
+        ensure!(
+            output != Path::new("-"),
+            "the result goes to standard output, so give other outputs a file"
+        );
+        check_destination(output, inputs)?;
+        let whole = std::path::absolute(output)?;
+        ensure!(
+            !earlier.contains(&whole),
+            "{}: the outputs need different paths", output.display()
+        );
+        check_destination(output, &earlier)?;
+        earlier.push(whole);
+    }
+    Ok(())
 }
 
-/// The rows with one of `options.labels`, or all if it names none.
-pub fn keep_labels(table: Table, options: &ReadOptions) -> Result<Table> {
-    if options.labels.is_empty() {
-        return Ok(table);
-    }
-    let noted = table.notes().len();
-    let table = Corpus::from_table(table, options)?.table().clone();
-    ui::read_notes(table.notes().iter().skip(noted));
-    Ok(table)
+/// Reads all rows, or those with one of `options.labels`. The options come back with a data set's own added.
+pub fn read_table(file: &Path, options: &ReadOptions) -> Result<(Table, ReadOptions)> {
+    let (table, options) = read_rows(file, options)?;
+    let table = keep_labels(table, &options)?;
+    ui::read_notes(table.notes());
+    Ok((table, options))
 }
 
 /// The entries given on the command line, then the lines of `file`.
 pub fn entries(given: &[String], file: Option<&PathBuf>) -> Result<Vec<String>> {
-    let mut options = ReadOptions::default();
-    (options.format, options.header) = (Some(Format::Lines), Some(false));
-    let lines = file.map(|file| Table::read(file, &options)).transpose()?;
-    let lines = lines.iter().flat_map(|lines| lines.cells(0));
-    let all = given
+    let given = given
         .iter()
         .flat_map(|list| list.split([',', '،']))
-        .chain(lines)
         .map(str::trim);
-    Ok(all
-        .filter(|entry| !entry.is_empty())
-        .map(str::to_owned)
+    let given = given.filter(|entry| !entry.is_empty()).map(str::to_owned);
+    Ok(given
+        .chain(file.map(read_list).transpose()?.into_iter().flatten())
         .collect())
 }
 

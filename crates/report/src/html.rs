@@ -2,9 +2,10 @@
 
 use askama::Template;
 
+use crate::language::Language;
 use crate::page::{Block, Page, Section};
 use crate::table::{Content, Table};
-use crate::writing::{direction, one_line};
+use crate::writing::{direction, one_line, parts};
 
 #[derive(Template)]
 #[template(path = "page.html")]
@@ -17,6 +18,7 @@ struct PageHtml<'a> {
 struct SectionHtml<'a> {
     section: &'a Section,
     level: usize,
+    language: &'a Language,
 }
 
 #[derive(Template)]
@@ -37,20 +39,37 @@ struct Isolated<'a> {
     text: &'a str,
 }
 
+/// A sentence with its names set apart.
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = r#"{% for (words, name) in self::parts(text) %}{{ self::one_line(words) }}
+{%- if !name.is_empty() %}<b>{{ self::isolated(name) }}</b>{% endif %}{% endfor %}"#
+)]
+struct Sentence<'a> {
+    text: &'a str,
+}
+
+fn sentence(text: &str) -> Sentence<'_> {
+    Sentence { text }
+}
+
 // What these templates write is escaped already.
 impl askama::filters::HtmlSafe for SectionHtml<'_> {}
 impl askama::filters::HtmlSafe for TableHtml<'_> {}
 impl askama::filters::HtmlSafe for Isolated<'_> {}
+impl askama::filters::HtmlSafe for Sentence<'_> {}
 
 fn isolated(text: &str) -> Isolated<'_> {
     Isolated { text }
 }
 
 impl Section {
-    fn html(&self, level: usize) -> SectionHtml<'_> {
+    fn html<'a>(&'a self, level: usize, language: &'a Language) -> SectionHtml<'a> {
         SectionHtml {
             section: self,
             level: level.min(6),
+            language,
         }
     }
 }

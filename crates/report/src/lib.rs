@@ -2,6 +2,7 @@
 
 mod chart;
 mod html;
+mod language;
 mod page;
 mod plain;
 mod reports;
@@ -10,5 +11,5 @@ mod writing;
 
 pub use page::{Page, Report, html};
 pub use plain::{Markdown, Text};
-pub use reports::scores;
+pub use reports::{InArabic, scores};
 pub use table::{Cell, Table};

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use mashair_corpus::Catalogue;
-use mashair_pipeline::Classifier;
+use mashair_pipeline::TermWeight;
 
 use crate::chart::{Key, Svg};
+use crate::language::Language;
 use crate::{Table, reports};
 
 /// A result that can be shown as [`Text`](crate::Text), [`Markdown`](crate::Markdown) or [`html`].
@@ -41,6 +41,7 @@ pub fn html(report: &impl Report) -> String {
 pub struct Page {
     pub(crate) title: String,
     pub(crate) source: String,
+    pub(crate) language: Language,
     pub(crate) sections: Vec<Section>,
 }
 
@@ -50,23 +51,18 @@ impl Page {
         Self {
             title: title.into(),
             source: String::new(),
+            language: Language::English,
             sections: Vec::new(),
         }
     }
 
     /// Names the data under the title. Of a path only the last part is shown, since a report is
-    /// made to be passed on. A data set of the catalogue brings its caution, if it has one.
+    /// made to be passed on.
     pub fn source(mut self, source: &str) -> Self {
         let name = Path::new(source).file_name();
         self.source = name
             .map_or(source.into(), |name| name.to_string_lossy())
             .into_owned();
-        if let Some(caution) = Catalogue::builtin()
-            .get(source)
-            .and_then(|set| set.caution.as_ref())
-        {
-            self.source += &format!(": {caution}");
-        }
         self
     }
 
@@ -80,9 +76,10 @@ impl Page {
         self.with(Section::new(heading).table(table))
     }
 
-    /// Adds the terms that speak most for each of a model's labels, if it can name them.
-    pub fn strongest_terms(self, model: &Classifier) -> Self {
-        self.with(reports::strongest_terms(model))
+    /// Adds the terms that speak most for each of a model's `labels`, as
+    /// [`Classifier::strongest_terms`](mashair_pipeline::Classifier::strongest_terms) gives them.
+    pub fn strongest_terms(self, labels: &[String], terms: &[Vec<TermWeight>]) -> Self {
+        self.with(reports::strongest_terms(labels, terms))
     }
 
     /// Adds a section, unless it is empty.
@@ -121,8 +118,18 @@ pub(crate) enum Block {
     ChartedTable(Table),
     Chart(Svg),
     Legend(Vec<Key>),
-    /// A caution that a command also prints by itself, so that only a page shows it.
-    Caution(String),
+    /// A table of what a page shows in another form.
+    PlainTable(Table),
+    /// Sentences in large type. This and `Notes` may have [`named`](crate::writing::named) parts.
+    Findings(Vec<String>),
+    /// What the figures above depend on.
+    Notes(Vec<String>),
+    /// Phrases, each with its count, on a page.
+    Phrases(Vec<(String, String)>),
+    /// The user's texts, on a page.
+    Quotes(Vec<String>),
+    /// What a page shows only when its reader asks.
+    Folded(&'static str, Section),
     Remark(String),
     /// Sections side by side.
     Panels(Vec<Section>),
@@ -177,6 +184,11 @@ impl Section {
 
     pub fn table(self, table: Table) -> Self {
         self.with((!table.rows.is_empty()).then_some(Block::Table(table)))
+    }
+
+    pub fn notes(self, notes: impl IntoIterator<Item: ToString>) -> Self {
+        let notes = Vec::from_iter(notes.into_iter().map(|note| note.to_string()));
+        self.with((!notes.is_empty()).then_some(Block::Notes(notes)))
     }
 
     pub fn panels(self, panels: impl IntoIterator<Item = Self>) -> Self {

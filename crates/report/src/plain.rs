@@ -57,6 +57,18 @@ impl Style {
         }
     }
 
+    fn lines(self, start: &str, lines: &[String]) -> String {
+        let bullet = if matches!(self, Self::Markdown) {
+            "- "
+        } else {
+            ""
+        };
+        lines
+            .iter()
+            .flat_map(|line| [bullet, start, &self.text(line), "\n"].map(str::to_owned))
+            .collect()
+    }
+
     fn facts(self, facts: &[Fact]) -> String {
         let names = facts.iter().map(|fact| fact.name.chars().count());
         let width = names.max().unwrap_or(0);
@@ -86,20 +98,30 @@ impl Style {
         let mut headings = above.to_vec();
         headings.extend(has_heading.then(|| self.text(&section.heading)));
         let (mut own, mut inner, mut facts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut findings = Vec::new();
         for block in &section.blocks {
             match block {
                 Block::Headlines(more) | Block::Facts(more) => facts.extend_from_slice(more),
-                Block::Table(table) | Block::ChartedTable(table) => own.push(self.table(table)),
+                Block::Findings(lines) => findings.push(self.lines("", lines)),
+                Block::Notes(lines) => own.push(self.lines("note: ", lines)),
+                Block::Table(table) | Block::ChartedTable(table) | Block::PlainTable(table) => {
+                    own.push(self.table(table))
+                }
                 Block::Remark(remark) => own.push(self.text(remark) + "\n"),
                 Block::Panels(parts) | Block::Parts(parts) => {
                     inner.extend(self.sections(parts, &headings))
                 }
-                Block::Chart(_) | Block::Legend(_) | Block::Caution(_) => {}
+                Block::Chart(_)
+                | Block::Legend(_)
+                | Block::Phrases(_)
+                | Block::Quotes(_)
+                | Block::Folded(..) => {}
             }
         }
         if !facts.is_empty() {
             own.insert(0, self.facts(&facts));
         }
+        own.splice(..0, findings);
         match self {
             // A terminal has no sizes of heading, so each names those above it.
             Self::Terminal if !own.is_empty() && !headings.is_empty() => {

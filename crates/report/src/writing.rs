@@ -3,8 +3,13 @@
 use mashair_corpus::printable;
 use mashair_eval::Interval;
 
+use crate::language::Language;
+
 /// What stands for a figure that is undefined.
 pub(crate) const MISSING: &str = "-";
+/// Unicode's own marks for text to isolate, which [`one_line`] takes out.
+const NAME_START: char = '\u{2068}';
+const NAME_END: char = '\u{2069}';
 
 /// `12,345`.
 pub(crate) fn count(number: usize) -> String {
@@ -26,11 +31,7 @@ pub(crate) fn percent(fraction: f64) -> String {
 
 /// `85.1 to 89.6`.
 pub(crate) fn range(interval: Interval) -> String {
-    format!(
-        "{:.1} to {:.1}",
-        100.0 * interval.low,
-        100.0 * interval.high
-    )
+    Language::English.range(interval, 1)
 }
 
 /// `part / whole`, if there is a whole.
@@ -54,6 +55,18 @@ pub(crate) fn one_line(text: &str) -> String {
         .map(|c| if c.is_whitespace() { ' ' } else { c })
         .collect();
     printable(&flat).into_owned()
+}
+
+/// A name, marked so that a page sets it apart from the sentence that it is put in.
+pub(crate) fn named(name: &str) -> String {
+    format!("{NAME_START}{}{NAME_END}", one_line(name))
+}
+
+/// The parts of `sentence`, each with the [`named`] part after it, which may be empty.
+pub(crate) fn parts(sentence: &str) -> impl Iterator<Item = (&str, &str)> {
+    sentence
+        .split(NAME_END)
+        .map(|part| part.split_once(NAME_START).unwrap_or((part, "")))
 }
 
 /// Whether `c` is of Arabic or another script that runs from right to left.

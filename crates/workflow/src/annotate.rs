@@ -35,6 +35,7 @@ const MAX_ROWS: usize = 1_048_575;
 /// What the workbook holds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct AnnotateOptions {
     /// The labels to choose from. By default five, from `strongly positive` to `strongly negative`.
     pub choices: Vec<String>,

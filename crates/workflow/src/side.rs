@@ -1,6 +1,6 @@
 //! Which side a label takes.
 
-/// A label reduced to what counts towards satisfaction. As a number, it indexes arrays of counts.
+/// A polarity without its strength. As a number, it indexes arrays of counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Positive,
@@ -9,14 +9,28 @@ pub(crate) enum Side {
 }
 
 impl Side {
-    /// The side of a label that [`normalize_label`](mashair_corpus::normalize_label) has spelled.
-    pub(crate) fn of(label: &str) -> Self {
+    /// The side of a label that [`normalize_label`](mashair_corpus::normalize_label) has spelled,
+    /// if it is a polarity.
+    pub(crate) fn of(label: &str) -> Option<Self> {
         match without_strength(label) {
-            "positive" => Self::Positive,
-            "negative" => Self::Negative,
-            _ => Self::Neither,
+            "positive" => Some(Self::Positive),
+            "negative" => Some(Self::Negative),
+            "neutral" => Some(Self::Neither),
+            _ => None,
         }
     }
+}
+
+/// How many of `sides` are positive, negative and neither.
+pub(crate) fn tally(sides: impl Iterator<Item = Option<Side>>) -> [usize; 3] {
+    let mut counts = [0; 3];
+    sides.flatten().for_each(|side| counts[side as usize] += 1);
+    counts
+}
+
+/// positive / (positive + negative), if there are any.
+pub(crate) fn satisfied([positive, negative, _]: [usize; 3]) -> Option<f64> {
+    fraction(positive, positive + negative)
 }
 
 /// `strongly positive` as `positive`, and likewise for negative. Other labels stay.

@@ -32,12 +32,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let mut options = AnnotateOptions {
-            services: entries(&self.services, None)?,
-            show: self.show,
-            guidelines: entries(&[], self.guidelines.as_ref())?,
-            ..AnnotateOptions::default()
-        };
+        let mut options = AnnotateOptions::default();
+        options.services = entries(&self.services, None)?;
+        options.show = self.show;
+        options.guidelines = entries(&[], self.guidelines.as_ref())?;
         if !self.choices.is_empty() {
             options.choices = entries(&self.choices, None)?;
         }

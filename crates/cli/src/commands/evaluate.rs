@@ -1,15 +1,16 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::ValueEnum;
-use mashair::corpus::check_destination;
 use mashair::report::{Markdown, Report, Text, scores};
 use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid};
 
 use crate::input::InputArgs;
 use crate::recipes::{RecipeArgs, recipe_help};
+use crate::workflow::check_outputs;
 use crate::{model, ui};
 
+const TERMS_SHOWN: usize = 15;
 const DIVISION: [&str; 5] = ["folds", "repeats", "holdout", "split", "group_column"];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -104,13 +105,7 @@ impl Args {
         for recipe in grid.clone() {
             inputs.extend(recipe.files().cloned());
         }
-        for output in self.predictions.iter().chain(&self.report) {
-            ensure!(
-                *output != *"-",
-                "the scores go to standard output, so give other outputs a file"
-            );
-            check_destination(output, &inputs)?;
-        }
+        check_outputs(self.predictions.iter().chain(&self.report), &inputs)?;
 
         let comparison = match &model {
             Some(model) => model.evaluate(&corpus)?,
@@ -129,10 +124,9 @@ impl Args {
             comparison.write_predictions(tested, output)?;
         }
         if let Some(output) = &self.report {
-            check_destination(output, self.predictions.as_slice())?;
             let mut page = comparison.page().source(&tested.table().place().name);
             if let Some(model) = &model {
-                page = page.strongest_terms(model);
+                page = page.strongest_terms(model.labels(), &model.strongest_terms(TERMS_SHOWN));
             }
             mashair::corpus::write_atomically(output, page.html().as_bytes())?;
             ui::note(format_args!("wrote {}", output.display()));

@@ -1,22 +1,31 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use mashair::report::InArabic;
+use mashair::workflow::read_rows;
 use mashair::workflow::satisfaction::{
-    DateOrder, Period, SatisfactionOptions, Survey, corrected_satisfaction, measure_satisfaction,
+    DateOrder, Period, SatisfactionOptions, Sources, Survey, measure_satisfaction, read_sample,
 };
-use mashair::{Corpus, ReadOptions};
 
 use crate::input::InputArgs;
-use crate::workflow::{Presentation, keep_labels, read_table, setting};
+use crate::workflow::{Presentation, check_outputs, setting};
 use crate::{model, ui};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    /// English
+    En,
+    /// Arabic, from right to left
+    Ar,
+}
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Texts, with or without labels
     file: PathBuf,
-    /// The column that makes the groups, such as the company
-    #[arg(long, value_name = "COLUMN")]
-    by: Option<String>,
+    /// The columns that make the groups, as in company or company,branch
+    #[arg(long, value_name = "COLUMNS")]
+    by: Vec<String>,
     /// Label the rows with a saved model or builtin. Filled label cells then correct its errors
     /// [default: the label column, or else builtin]
     #[arg(long)]
@@ -33,12 +42,15 @@ pub struct Args {
     /// What 03/04/2024 means: day-first or month-first
     #[arg(long, value_name = "ORDER", requires = "date_column", value_parser = setting::<DateOrder>)]
     date_order: Option<DateOrder>,
-    /// How many complaint phrases to find for each group
+    /// How many complaint phrases to find for each group; each topic gets half as many
     #[arg(long, value_name = "N", default_value_t = SatisfactionOptions::default().complaints)]
     complaints: usize,
     /// A survey's figures: 'Nour=20.1%,Sama=23%', or a file of two columns
     #[arg(long, value_name = "FIGURES")]
     survey: Option<String>,
+    /// The language of the report
+    #[arg(long, value_enum, default_value = "en")]
+    language: Language,
     #[command(flatten)]
     presentation: Presentation,
     #[command(flatten)]
@@ -47,53 +59,53 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let survey = match &self.survey {
+        let options = self.options()?;
+        let given = self.input.options()?;
+        let mut read = given.clone();
+        // With a labelled file, the label column is that file's.
+        read.label_column.take_if(|_| self.labelled.is_some());
+        let (table, read) = read_rows(&self.file, &read)?;
+        ui::read_notes(table.notes());
+        let survey = self.survey.as_ref().map(PathBuf::from);
+        let others = [&self.model, &self.labelled, &survey].into_iter().flatten();
+        check_outputs(
+            &self.presentation.report,
+            &Vec::from_iter(table.inputs().iter().chain(others).cloned()),
+        )?;
+
+        let model = self
+            .model
+            .as_deref()
+            .map(|name| model::open(Some(name)))
+            .transpose()?;
+        let sample = self
+            .labelled
+            .as_ref()
+            .map(|file| read_sample(file, &given))
+            .transpose()?;
+        ui::read_notes(sample.iter().flat_map(|sample| sample.notes()));
+        let mut sources = Sources::default();
+        (sources.model, sources.sample) = (model.as_ref(), sample.as_ref());
+        let result = measure_satisfaction(&table, &read, sources, &options)?;
+        ui::job_notes(&result.notes);
+        match self.language {
+            Language::En => self.presentation.show(&result, &result),
+            Language::Ar => self.presentation.show(&result, &InArabic(&result)),
+        }
+    }
+
+    fn options(&self) -> Result<SatisfactionOptions> {
+        let mut options = SatisfactionOptions::default();
+        options.by.clone_from(&self.by);
+        options.date_column.clone_from(&self.date_column);
+        options.period = self.period.unwrap_or_default();
+        options.date_order = self.date_order;
+        options.complaints = self.complaints;
+        options.survey = match &self.survey {
             Some(pairs) if pairs.contains('=') => pairs.parse()?,
             Some(file) => Survey::read(file)?,
             None => Survey::default(),
         };
-        let options = SatisfactionOptions {
-            by: self.by,
-            date_column: self.date_column,
-            period: self.period.unwrap_or_default(),
-            date_order: self.date_order,
-            complaints: self.complaints,
-            survey,
-        };
-        let mut read = self.input.options()?;
-        let labels = std::mem::take(&mut read.labels);
-        // With a labelled file, the label column is that file's.
-        let label_column = read.label_column.take_if(|_| self.labelled.is_some());
-        let (mut table, read) = read_table(&self.file, &read)?;
-        // `--labels` narrows the rows if they bring labels, and otherwise a model's choice.
-        let narrows_model = !labels.is_empty() && table.label_column().is_err();
-        let model = if self.model.is_some() || self.labelled.is_some() || narrows_model {
-            Some(model::open(self.model.as_deref())?.among(&labels)?)
-        } else {
-            let mut read = read.clone();
-            read.labels = labels;
-            table = keep_labels(table, &read)?;
-            None
-        };
-        let measured = match model.as_ref().zip(self.labelled.as_ref()) {
-            Some((model, file)) => {
-                let mut own = ReadOptions::default();
-                (own.label_column, own.label_map) = (label_column, read.label_map);
-                own.encoding = read.encoding;
-                let sample = Corpus::read_with(file, &own)?;
-                ui::read_notes(sample.notes());
-                corrected_satisfaction(model, &table, &sample, &options)?
-            }
-            None => measure_satisfaction(&table, &read.label_map, model.as_ref(), &options)?,
-        };
-        ui::notes(&measured.notes);
-        let others = [self.model, self.labelled, self.survey.map(PathBuf::from)];
-        let inputs = table
-            .inputs()
-            .iter()
-            .cloned()
-            .chain(others.into_iter().flatten());
-        self.presentation
-            .show(&measured.satisfaction, &Vec::from_iter(inputs))
+        Ok(options)
     }
 }

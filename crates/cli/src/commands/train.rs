@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use mashair::corpus::check_destination;
+use mashair::workflow::check_model_destination;
 
 use crate::input::InputArgs;
 use crate::recipes::{RecipeArgs, recipe_help};
@@ -34,7 +34,7 @@ impl Args {
         let corpus = self.input.corpus(&self.file, &[])?;
         let mut inputs = corpus.table().inputs().to_vec();
         inputs.extend(recipe.files().map(Into::into).chain([self.recipe.into()]));
-        check_destination(&self.output, &inputs)?;
+        check_model_destination(&self.output, &inputs)?;
         let model = ui::with_progress("training", |bar| recipe.fit_with_progress(&corpus, bar))?;
         ui::notes(model.notes());
         model.save(&self.output)?;

@@ -23,23 +23,16 @@ fn labelled_rows_correct_a_model_from_another_domain() {
         .iter()
         .map(|&class| Some(banks.classes()[class as usize].as_str()))
         .collect();
-    let options = SatisfactionOptions {
-        by: Some("Bank".to_owned()),
-        complaints: 0,
-        ..SatisfactionOptions::default()
-    };
+    let mut options = SatisfactionOptions::default();
+    (options.by, options.complaints) = (vec!["Bank".to_owned()], 0);
     let measure = |labels: &[Option<&str>], truth: Option<&[Option<&str>]>| {
-        Satisfaction::new(
-            banks.table(),
-            RowLabels {
-                origin: "",
-                labels,
-                truth,
-            },
-            &options,
-        )
-        .unwrap()
-        .groups
+        let labels = RowLabels::given("", labels);
+        let labels = truth.map_or(labels, |truth| labels.with_truth(truth));
+        let mut groups = Satisfaction::new(banks.table(), labels, &options)
+            .unwrap()
+            .groups;
+        groups.sort_by_key(|group| std::cmp::Reverse(group.share.rows));
+        groups
     };
     let actual = measure(&truth, None);
     let bank_of: Vec<&str> = banks.column("Bank").unwrap().collect();
@@ -66,7 +59,7 @@ fn labelled_rows_correct_a_model_from_another_domain() {
                     both[bank].corrected.unwrap(),
                 );
                 let estimates = [
-                    both[bank].share.satisfied.unwrap(),
+                    both[bank].share.counted.unwrap(),
                     alone[bank].share.satisfied.unwrap(),
                     corrected.satisfied,
                 ];

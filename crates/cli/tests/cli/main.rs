@@ -5,6 +5,7 @@ mod bad_input;
 mod correction;
 mod datasets;
 mod evaluate;
+mod model_error;
 mod pipes;
 mod predict;
 mod workflow;

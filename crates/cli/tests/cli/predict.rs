@@ -89,8 +89,9 @@ fn a_prediction_is_never_taken_for_a_true_label() {
             .run(&format!("evaluate {output} --model builtin"))
             .fails_with(&["--label-column"]);
         let run = folder.run(&format!("satisfaction {output} --json"));
-        assert!(run.stderr.contains("errors bias these shares"));
-        assert_eq!(run.json()["groups"][0]["satisfied"], 0.5);
+        let result = run.json();
+        assert!(result["notes"].to_string().contains("errors are unknown"));
+        assert_eq!(result["groups"][0]["satisfied"], 0.5);
     }
     let narrowed = folder
         .run("satisfaction in.csv --labels positive,negative --json")

@@ -57,7 +57,7 @@ fn a_raw_export_becomes_a_workbook_and_a_satisfied_share() {
     );
     assert_eq!(
         counts["redacted"],
-        json!({"phone": 1, "email": 0, "handle": 0, "name": 1})
+        json!({"phone": 1, "email": 0, "handle": 0, "link": 0, "account": 0, "card": 0, "name": 1})
     );
     assert!(!desk.read("clean.csv").contains("050"));
     assert_eq!(
@@ -80,7 +80,7 @@ fn a_raw_export_becomes_a_workbook_and_a_satisfied_share() {
     };
     assert_eq!(
         json!([figures(0), figures(1)]),
-        json!([["Nour", 1, 0.0, 0.2], ["Sama", 1, 1.0, null]])
+        json!([["Sama", 1, 1.0, null], ["Nour", 1, 0.0, 0.2]])
     );
 }
 
@@ -196,10 +196,10 @@ fn a_model_wins_over_the_labels_which_then_correct_it() {
     desk.stdout("train sample -o own.mashair --recipe nb");
     let by_model = &desk.json("satisfaction rows.csv --model own.mashair")["groups"][0];
     assert_eq!(
-        (&by_model["satisfied"], &by_model["unscored"]),
+        (&by_model["counted"], &by_model["unscored"]),
         (&json!(1.0), &json!(1))
     );
-    assert!(by_model["corrected"]["satisfied"].as_f64().unwrap() < 0.02);
+    assert!(by_model["satisfied"].as_f64().unwrap() < 0.02);
 }
 
 #[test]
@@ -230,6 +230,63 @@ fn rows_that_trained_the_model_do_not_correct_it() {
 }
 
 #[test]
+fn the_path_from_export_to_report_gives_the_true_share() {
+    let row = |n: usize| {
+        let (text, stars) = match n {
+            0..6 => ("ممتاز".to_owned(), 5),
+            6..8 => (format!("خدمة رائعة https://example.org/{n}"), 4),
+            _ => (format!("تطبيق سيء جدا وفاشل 050123456{n}"), 1),
+        };
+        format!(
+            "{n},Person {n},96650123456{n},@nour {text},{stars},2024-03-0{}\n",
+            n % 9 + 1
+        )
+    };
+    let rows = String::from_iter((0..10).map(row));
+    let export =
+        format!("id,customer,contact,text,stars,date\n{rows}10,Person 1,,RT @x: @nour سيء,1,\n");
+    let desk = Desk::with(&[("export.csv", &export)]);
+    desk.stdout("clean export.csv -o tweets.csv --company Nour=@nour");
+    let cleaned = desk.read("tweets.csv");
+    assert!(
+        ["Person", "50123456", "example.org"]
+            .iter()
+            .all(|private| !cleaned.contains(private))
+    );
+
+    let command = "satisfaction tweets.csv --by company --date-column date";
+    assert!(desk.failure(command).contains("--map-label"));
+    let by_model = desk.json(&format!("{command} --model builtin"));
+    assert_near(&by_model["groups"][0]["satisfied"], 0.8);
+    // The mapping stands with the figure in every form.
+    let command = format!("{command} --map-label 1=negative;4,5=positive --report page.html");
+    let by_stars = desk.json(&command);
+    assert_near(&by_stars["groups"][0]["satisfied"], 0.8);
+    for shown in [
+        by_stars["notes"].to_string(),
+        desk.stdout(&command),
+        desk.read("page.html"),
+    ] {
+        assert!(shown.contains("1=negative"), "{shown}");
+    }
+    desk.stdout(&format!("{command} --language ar"));
+    assert!(desk.read("page.html").contains(r#"lang="ar" dir="rtl""#));
+}
+
+#[test]
+fn training_replaces_only_a_model() {
+    let desk = Desk::with(&[("data.csv", RAW)]);
+    assert!(
+        desk.failure("train sample -o data.csv")
+            .contains("not a model")
+    );
+    assert_eq!(desk.read("data.csv"), RAW);
+    for _ in 0..2 {
+        desk.stdout("train sample -o own.mashair --recipe nb");
+    }
+}
+
+#[test]
 #[ignore = "needs MASHAIR_DATA"]
 fn published_corpora_give_their_reference_values() {
     let desk = Desk::with(&[]);
@@ -246,6 +303,6 @@ fn published_corpora_give_their_reference_values() {
         (&moroccan["items"], &moroccan["rows"]),
         (&json!(5_980), &json!(6_999))
     );
-    let largest = &desk.json("satisfaction saudi-banks --by Bank")["groups"][0];
+    let largest = &desk.json("satisfaction saudi-banks --by Bank")["groups"][2];
     assert_near(&largest["satisfied"], 1_573.0 / (1_573.0 + 5_308.0));
 }

@@ -32,6 +32,15 @@ impl Classifier {
         in_file(path, || Self::from_bytes(&std::fs::read(path)?))
     }
 
+    /// Whether the file at `path` begins as a saved model does, in any release. Little of it is read.
+    pub fn is_saved_at(path: impl AsRef<Path>) -> bool {
+        const HEADER: &[u8] = br#"{"__metadata__":{"mashair":"#;
+        let mut start = [0; size_of::<u64>() + HEADER.len()];
+        let read = std::fs::File::open(path)
+            .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
+        read.is_ok() && start.ends_with(HEADER)
+    }
+
     /// The bytes of the model file. The same recipe, rows and seed give the same bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         self.serialise(false)

@@ -111,12 +111,6 @@ impl Plot {
             .rectangle(class, (x - reach, x + reach), (top, BOTTOM));
     }
 
-    /// A dashed level.
-    pub fn reference(&mut self, value: f64) {
-        let y = self.point(0, value).1;
-        self.svg.path("reference", [(LEFT, y), (RIGHT, y)]);
-    }
-
     pub fn finish(self) -> Svg {
         self.svg
     }

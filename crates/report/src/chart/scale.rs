@@ -17,14 +17,6 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    /// From 0 to 100%.
-    pub const SHARES: Self = Self {
-        low: 0.0,
-        step: 0.25,
-        steps: 4,
-        unit: Unit::Percent,
-    };
-
     /// A short round range that holds every finite one of `values`.
     pub fn around(values: impl IntoIterator<Item = f64>, unit: Unit) -> Self {
         let finite = values.into_iter().filter(|value| value.is_finite());

@@ -65,12 +65,22 @@ impl Marks {
         x(self.scale.place(value))
     }
 
-    /// A dot on its interval, `lowered` from the middle of the row.
-    pub fn estimate(&mut self, class: &str, value: f64, interval: Interval, lowered: f64) {
-        let y = MIDDLE + lowered;
+    /// A dot on its interval.
+    pub fn estimate(&mut self, class: &str, value: f64, interval: Interval) {
+        let y = MIDDLE;
         let ends = (self.x(interval.low), self.x(interval.high));
         self.svg.rectangle(class, ends, (y - 1.25, y + 1.25));
         self.svg.dot(class, (self.x(value), y), 4.5);
+    }
+
+    /// A wider interval, to lie under an estimate.
+    pub fn band(&mut self, class: &str, interval: Interval) {
+        let ends = (self.x(interval.low), self.x(interval.high));
+        self.svg.rectangle(
+            &format!("faint {class}"),
+            ends,
+            (MIDDLE - 5.0, MIDDLE + 5.0),
+        );
     }
 
     pub fn diamond(&mut self, class: &str, value: f64) {

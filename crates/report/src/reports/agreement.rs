@@ -13,15 +13,24 @@ use crate::{Cell, Page, Report};
 impl Report for AgreementSummary {
     fn page(&self) -> Page {
         let agreement = &self.agreement;
-        let facts = vec![
+        let mut facts = vec![
             Fact::new("raters", count(agreement.raters.len())).detail(self.layout),
             Fact::new("rows", count(self.rows)),
             Fact::new("missing ratings", agreement.missing.to_string()),
         ];
+        if self.as_given.is_some() {
+            facts.push(
+                Fact::new("labels", "polarity alone").detail("strong labels join their side"),
+            );
+        }
         let binary = self
             .binary
             .as_ref()
             .map(|binary| Block::Headlines(coefficients(binary)));
+        let as_given = self
+            .as_given
+            .as_ref()
+            .map(|given| Block::Headlines(coefficients(given)));
         let ratings = agreement
             .categories
             .iter()
@@ -31,11 +40,13 @@ impl Report for AgreementSummary {
             .with(
                 Section::default()
                     .with(Block::Headlines(coefficients(agreement)))
-                    .with(Block::Facts(facts)),
+                    .with(Block::Facts(facts))
+                    .notes(&self.notes),
             )
+            .with(Section::new("On the labels as given").with(as_given))
             .with(
                 Section::new("Positive against negative alone")
-                    .about("Strong labels join their side, and neutral ratings count as missing.")
+                    .about("Strong labels join their side, and all other ratings count as missing.")
                     .with(binary),
             )
             .with(pairs(agreement))

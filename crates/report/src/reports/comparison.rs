@@ -125,19 +125,13 @@ fn opening(comparison: &Comparison) -> Section {
         );
         headlines.push(baseline.detail("always the commonest label"));
     }
-    let mut section = Section::default()
+    Section::default()
         .with(Block::Facts(vec![Fact::new(
             "protocol",
             &comparison.protocol,
         )]))
-        .with(Block::Headlines(headlines));
-    section.blocks.extend(
-        comparison
-            .notes
-            .iter()
-            .map(|note| Block::Caution(note.to_string())),
-    );
-    section
+        .with(Block::Headlines(headlines))
+        .notes(&comparison.notes)
 }
 
 fn accuracy(comparison: &Comparison) -> Section {
@@ -158,7 +152,6 @@ fn accuracy(comparison: &Comparison) -> Section {
                 "series-0",
                 result.metrics.accuracy,
                 result.intervals.accuracy,
-                0.0,
             );
             marks.finish().cell().styled("drawing wide")
         })

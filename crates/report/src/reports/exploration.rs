@@ -37,14 +37,16 @@ fn opening(corpus: &Exploration) -> Section {
         count(corpus.unlabelled),
         count(corpus.empty_texts)
     );
-    Section::default().with(Block::Headlines(vec![
-        Fact::new("rows", count(corpus.rows)).detail(gaps),
-        Fact::new("different texts", count(copies.distinct_texts)),
-        Fact::new("repeated rows", count(copies.repeated_rows))
-            .detail(format!("copies of {} texts", count(copies.repeated_texts))),
-        Fact::new("conflicting texts", count(copies.conflicting_texts))
-            .detail("copies with different labels"),
-    ]))
+    Section::default()
+        .with(Block::Headlines(vec![
+            Fact::new("rows", count(corpus.rows)).detail(gaps),
+            Fact::new("different texts", count(copies.distinct_texts)),
+            Fact::new("repeated rows", count(copies.repeated_rows))
+                .detail(format!("copies of {} texts", count(copies.repeated_texts))),
+            Fact::new("conflicting texts", count(copies.conflicting_texts))
+                .detail("copies with different labels"),
+        ]))
+        .notes(&corpus.notes)
 }
 
 fn groups(corpus: &Exploration) -> Section {

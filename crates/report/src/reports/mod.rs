@@ -8,6 +8,7 @@ mod satisfaction;
 
 pub use comparison::scores;
 pub(crate) use recipe::strongest_terms;
+pub use satisfaction::InArabic;
 
 use crate::chart::{colour, strip};
 use crate::table::Columns;

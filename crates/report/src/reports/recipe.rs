@@ -1,7 +1,7 @@
 //! One recipe in detail: its labels, its training, its errors and its terms.
 
 use mashair_eval::{Confusion, Metrics};
-use mashair_pipeline::{Classifier, Epoch, Evaluation, TermWeight};
+use mashair_pipeline::{Epoch, Evaluation, TermWeight};
 
 use super::MOST_PANELS;
 use crate::chart::{Key, Plot, Scale, Unit, colour, strip};
@@ -10,18 +10,11 @@ use crate::table::Columns;
 use crate::writing::share;
 use crate::{Cell, Table};
 
-const TERMS: usize = 15;
 const TRAINING: &str = "series-0";
 const VALIDATION: &str = "series-1";
 
 pub(super) fn details(result: &Evaluation) -> Section {
-    let mut section = Section::new(&result.recipe);
-    section.blocks.extend(
-        result
-            .notes
-            .iter()
-            .map(|note| Block::Caution(note.to_string())),
-    );
+    let mut section = Section::new(&result.recipe).notes(&result.notes);
     let labels = [
         per_label(&result.metrics),
         confusion(&result.metrics.confusion),
@@ -161,8 +154,7 @@ fn mistakes(result: &Evaluation) -> Section {
         .table(columns.finish())
 }
 
-pub(crate) fn strongest_terms(model: &Classifier) -> Section {
-    let terms = model.strongest_terms(TERMS);
+pub(crate) fn strongest_terms(labels: &[String], terms: &[Vec<TermWeight>]) -> Section {
     let greatest = terms
         .iter()
         .flatten()
@@ -179,6 +171,6 @@ pub(crate) fn strongest_terms(model: &Classifier) -> Section {
     };
     Section::new("Strongest terms")
         .about("The terms that speak most for each label, as the model spells them. A weight is the lead over the next label.")
-        .panels(model.labels().iter().zip(&terms).enumerate().take(MOST_PANELS).map(panel))
+        .panels(labels.iter().zip(terms).enumerate().take(MOST_PANELS).map(panel))
         .showing(MOST_PANELS, terms.len(), "labels")
 }

@@ -28,6 +28,8 @@ pub(crate) enum Content {
     Text,
     /// Aligned to the right, with the value that CSV gets if there is one.
     Figure(Option<f64>),
+    /// A figure with its value, and a smaller line in brackets under it.
+    Detailed(f64),
     Missing,
     /// Shown on a page only. A column is left out elsewhere when its heading is one.
     Drawing(Svg),
@@ -81,7 +83,25 @@ impl Cell {
 
     /// An interval of fractions, as `85.1 to 89.6`.
     pub fn interval(interval: Interval) -> Self {
-        Self::new(writing::range(interval), Content::Figure(None)).styled("quiet")
+        Self::range(writing::range(interval))
+    }
+
+    pub(crate) fn range(text: String) -> Self {
+        Self::new(text, Content::Figure(None)).styled("quiet")
+    }
+
+    pub(crate) fn detailed(lead: String, value: f64, detail: &str) -> Self {
+        Self::new(format!("{lead} ({detail})"), Content::Detailed(value))
+    }
+
+    pub(crate) fn lead(&self) -> &str {
+        self.text
+            .split_once(" (")
+            .map_or(&self.text, |(lead, _)| lead)
+    }
+
+    pub(crate) fn detail(&self) -> &str {
+        self.text[self.lead().len()..].trim_matches([' ', '(', ')'])
     }
 
     /// A fraction with its interval, as `87.5 (85.1 to 89.6)`. CSV gets the fraction.

@@ -23,7 +23,7 @@ impl Write for Collector {
 
 fn value(cell: &Cell) -> Value<'_> {
     match cell.content {
-        Content::Figure(Some(number)) => Value::Number(number),
+        Content::Figure(Some(number)) | Content::Detailed(number) => Value::Number(number),
         Content::Missing => Value::Null,
         _ => Value::Text(&cell.text),
     }

@@ -51,9 +51,12 @@ impl Table {
 
     /// Whether the column holds figures, which are aligned to the right.
     pub(crate) fn has_figures(&self, column: usize) -> bool {
-        self.rows
-            .iter()
-            .any(|row| matches!(row[column].content, Content::Figure(_)))
+        self.rows.iter().any(|row| {
+            matches!(
+                row[column].content,
+                Content::Figure(_) | Content::Detailed(_)
+            )
+        })
     }
 
     /// The columns that make sense without a page.
@@ -96,6 +99,13 @@ impl<'a, T> Columns<'a, T> {
                 .for_each(|(row, cell)| row.push(cell));
         }
         self
+    }
+
+    /// Adds a column that a narrow screen does without.
+    pub fn add_minor<C: Into<Cell>>(self, heading: &str, cell: impl Fn(&'a T) -> C) -> Self {
+        self.add(Cell::from(heading).styled("minor"), |item| {
+            cell(item).into().styled("minor")
+        })
     }
 
     /// Adds a column of drawings under their common axis.

@@ -71,6 +71,7 @@ fn every_kind_of_page_has_charts_arabic_from_the_right_and_inert_text() {
         "Corpus profile",
         "Agreement between raters",
         "Customer satisfaction",
+        "رضا العملاء",
     ];
     for (page, title) in hostile_pages().iter().zip(titles) {
         let found = measure(&page.html());

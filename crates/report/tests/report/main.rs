@@ -7,7 +7,7 @@ mod tables;
 use mashair_corpus::{Corpus, LabelMap};
 use mashair_eval::Missing;
 use mashair_pipeline::{Comparison, Experiment, Folds, Grid, Recipe};
-use mashair_report::{Page, Report};
+use mashair_report::{InArabic, Page, Report};
 use mashair_workflow::agreement::RatedRows;
 use mashair_workflow::explore::{Exploration, ExploreOptions};
 use mashair_workflow::satisfaction::{RowLabels, Satisfaction, SatisfactionOptions};
@@ -49,32 +49,26 @@ fn hostile_corpus() -> Corpus {
 }
 
 fn explore(corpus: &Corpus) -> Exploration {
-    let options = ExploreOptions {
-        by: Some("company".to_owned()),
-        ..ExploreOptions::default()
-    };
+    let mut options = ExploreOptions::default();
+    options.by = vec!["company".to_owned()];
     Exploration::of_corpus(corpus, &options).unwrap()
 }
 
 fn satisfaction(corpus: &Corpus) -> Satisfaction {
-    let options = SatisfactionOptions {
-        by: Some("company".to_owned()),
-        date_column: Some("date".to_owned()),
-        survey: "نجم=61.5%".parse().unwrap(),
-        ..SatisfactionOptions::default()
+    let mut options = SatisfactionOptions::default();
+    options.by = vec!["company".to_owned()];
+    options.date_column = Some("date".to_owned());
+    options.survey = "نجم=61.5%".parse().unwrap();
+    let name = |&class: &u32| {
+        Some(corpus.classes()[class as usize].as_str()).filter(|&name| name != HOSTILE)
     };
-    let name = |&class: &u32| Some(corpus.classes()[class as usize].as_str());
     let labels: Vec<_> = corpus.labels().iter().map(name).collect();
-    let labels = RowLabels {
-        origin: "the label column",
-        labels: &labels,
-        truth: None,
-    };
+    let labels = RowLabels::given("the label column", &labels);
     Satisfaction::new(corpus.table(), labels, &options).unwrap()
 }
 
 /// One page of each kind.
-fn hostile_pages() -> [Page; 4] {
+fn hostile_pages() -> [Page; 5] {
     let corpus = hostile_corpus();
     let votes = RatedRows::from_columns(
         corpus.table().clone(),
@@ -85,9 +79,10 @@ fn hostile_pages() -> [Page; 4] {
     [
         compare(&corpus, &["nb", "svm"])
             .page()
-            .strongest_terms(&model),
+            .strongest_terms(model.labels(), &model.strongest_terms(15)),
         explore(&corpus).page(),
         votes.unwrap().summary(Missing::default()).page(),
         satisfaction(&corpus).page(),
+        InArabic(&satisfaction(&corpus)).page(),
     ]
 }

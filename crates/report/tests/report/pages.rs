@@ -125,7 +125,10 @@ fn satisfaction_sets_the_survey_beside_its_group() {
         .unwrap();
     let satisfied = group.share.satisfied.unwrap();
     let text = Text(&satisfaction).to_string();
-    let line = text.lines().find(|line| line.contains("نجم")).unwrap();
+    let line = text
+        .lines()
+        .find(|line| line.contains("نجم") && line.contains("61.5%"))
+        .unwrap();
     let cells: Vec<_> = line.split_whitespace().collect();
     assert_eq!(cells[1], percent(satisfied));
     assert_eq!(

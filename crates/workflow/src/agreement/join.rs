@@ -165,11 +165,18 @@ fn sarcasm<'a>(rows: impl Iterator<Item = (&'a Sheet<'a>, usize)>) -> &'static s
     if 2 * yes > voters { "yes" } else { "no" }
 }
 
-/// One row for each id, and the columns that hold the raters' labels.
-pub(super) fn join(tables: &[Table]) -> Result<(Table, Range<usize>)> {
+pub(super) struct Joined {
+    /// One row for each id.
+    pub(super) table: Table,
+    /// The columns that hold the raters' labels.
+    pub(super) raters: Range<usize>,
+    /// For each row, its row in each copy.
+    pub(super) rows: Vec<Vec<Option<usize>>>,
+}
+
+pub(super) fn join(tables: &[Table]) -> Result<Joined> {
     if tables.len() < 2 {
-        let advice =
-            "give one file for each of two or more raters, or one file and `--raters A,B,C`";
+        let advice = "agreement needs the copies of two or more raters";
         return Err(Error::InvalidOption(advice.to_owned()));
     }
     let copies = tables
@@ -200,7 +207,8 @@ pub(super) fn join(tables: &[Table]) -> Result<(Table, Range<usize>)> {
         |table: &Table| Vec::from_iter(context.iter().map(|name| table.column(name).ok()));
     let context_columns: Vec<_> = tables.iter().map(context_columns).collect();
     let mut rows = Vec::new();
-    for item in match_rows(&copies)? {
+    let items = match_rows(&copies)?;
+    for item in &items {
         let Some((rater, first)) = item
             .iter()
             .enumerate()
@@ -218,15 +226,15 @@ pub(super) fn join(tables: &[Table]) -> Result<(Table, Range<usize>)> {
         if has_extras {
             let pool = |column: fn(&Sheet<'_>) -> Option<usize>| {
                 pooled(
-                    present(&copies, &item)
+                    present(&copies, item)
                         .filter_map(|(copy, row)| Some(copy.table.cell(row, column(copy)?))),
                 )
             };
             row.push(pool(|copy| copy.words));
             row.push(pool(|copy| copy.service));
-            row.push(sarcasm(present(&copies, &item)).into());
+            row.push(sarcasm(present(&copies, item)).into());
         }
-        for (copy, own) in copies.iter().zip(&item) {
+        for (copy, own) in copies.iter().zip(item) {
             row.push(
                 own.map_or("", |own| copy.table.cell(own, copy.label))
                     .into(),
@@ -234,5 +242,9 @@ pub(super) fn join(tables: &[Table]) -> Result<(Table, Range<usize>)> {
         }
         rows.push((table.line(first), Row::from_iter(row)));
     }
-    Ok((Table::derived(tables, columns, rows), raters))
+    Ok(Joined {
+        table: Table::derived(tables, columns, rows),
+        raters,
+        rows: items,
+    })
 }

@@ -18,13 +18,15 @@ mod summary;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use mashair_corpus::{LabelMap, Labels, Note, RowWriter, Table, Value, limits};
+use mashair_corpus::{
+    Catalogue, LabelMap, Labels, Lines, Place, ReadOptions, RowWriter, Table, Value, limits,
+};
 pub use mashair_eval::Missing;
 use mashair_eval::{Majority, Ratings};
 pub use summary::{AgreementSummary, Dispute};
 
-use crate::Result;
-use crate::side::without_strength;
+use crate::side::{Side, without_strength};
+use crate::{Error, Note, Result, read_rows};
 
 const DISPUTES_SHOWN: usize = 50;
 
@@ -48,7 +50,10 @@ pub struct RatedRows {
     /// Row after row, one for each rater.
     labels: Labels,
     ratings: Ratings,
+    /// The ratings that were voted on, if they are not the ones given.
+    merged: Option<Ratings>,
     votes: Vec<Vote>,
+    notes: Vec<Note>,
 }
 
 #[derive(Clone, Debug)]
@@ -59,8 +64,41 @@ enum Vote {
 }
 
 impl RatedRows {
+    /// Reads each of several `files` as a rater's copy, or else the `raters` columns of one. A data
+    /// set of the catalogue knows its own raters.
+    pub fn read(
+        files: &[impl AsRef<Path>],
+        raters: &[String],
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        if let [file] = files {
+            let known = file
+                .as_ref()
+                .to_str()
+                .and_then(|name| Catalogue::builtin().get(name));
+            let known = known.filter(|_| raters.is_empty());
+            let (table, options) = read_rows(file, options)?;
+            return Self::from_columns(
+                table,
+                known.map_or(raters, |set| &set.layout.raters),
+                &options.label_map,
+            );
+        }
+        if !raters.is_empty() {
+            return Err(Error::RatersWithCopies);
+        }
+        let mut options = options.clone();
+        options.header.get_or_insert(true);
+        let copies = files.iter().map(|file| Table::read(file, &options));
+        Self::from_copies(&copies.collect::<Result<Vec<_>, _>>()?, &options.label_map)
+    }
+
     /// Takes each of the `raters` columns as one rater's labels, in any spelling.
     pub fn from_columns(table: Table, raters: &[impl AsRef<str>], map: &LabelMap) -> Result<Self> {
+        if raters.is_empty() {
+            let (place, columns) = (table.place().clone(), table.columns().to_vec());
+            return Err(Error::NoRaters { place, columns });
+        }
         let columns = raters
             .iter()
             .map(|name| table.column(name.as_ref()))
@@ -86,7 +124,11 @@ impl RatedRows {
         } else {
             column::LABEL
         };
-        Self::new(table, text_column, gold_column, &columns, map)
+        let mut rated = Self::new(table, text_column, gold_column, &columns, map)?;
+        let table = &rated.table;
+        let others = rated.other_ratings(|row, _| table.place().at(table.line(row)));
+        rated.notes.extend(others);
+        Ok(rated)
     }
 
     /// Takes each table as one rater's copy of a workbook, and names the rater after its file.
@@ -94,14 +136,19 @@ impl RatedRows {
     /// Rows are matched by their `id` column, so raters may sort or delete them. The same id with
     /// two texts is an error. Sentiment words and services are pooled, and sarcasm is put to a vote.
     pub fn from_copies(copies: &[Table], map: &LabelMap) -> Result<Self> {
-        let (table, raters) = join::join(copies)?;
-        Self::new(
+        let join::Joined {
             table,
-            Some(join::TEXT_COLUMN),
-            column::LABEL,
-            &Vec::from_iter(raters),
-            map,
-        )
+            raters,
+            rows,
+        } = join::join(copies)?;
+        let raters = Vec::from_iter(raters);
+        let mut rated = Self::new(table, Some(join::TEXT_COLUMN), column::LABEL, &raters, map)?;
+        let others = rated.other_ratings(|row, rater| {
+            let (copy, own) = (&copies[rater], rows[row][rater]);
+            copy.place().at(own.map_or(0, |own| copy.line(own)))
+        });
+        rated.notes.extend(others);
+        Ok(rated)
     }
 
     fn new(
@@ -126,27 +173,61 @@ impl RatedRows {
             }
             .into());
         }
+        let notes = Note::of_reading(table.notes().iter().chain(&labels.notes));
         let mut rated = Self {
             table,
             text_column,
             gold_column,
             labels,
             ratings,
+            merged: None,
             votes: Vec::new(),
+            notes,
         };
         rated.votes = rated.vote(&rated.ratings);
         Ok(rated)
     }
 
     /// Votes on polarity alone, so that `strongly positive` and `positive` support each other.
-    /// The coefficients do not change.
+    /// The summary then leads with the agreement on these labels.
     #[must_use]
     pub fn vote_on_polarity(mut self) -> Self {
         let merged = self
             .ratings
             .merge(|label| Some(without_strength(label).to_owned()));
         self.votes = self.vote(&merged);
+        self.merged = Some(merged).filter(|merged| *merged != self.ratings);
         self
+    }
+
+    /// A note for each rater and label that is no polarity, where most ratings are. `place` tells
+    /// where a row's rating by a rater is.
+    fn other_ratings(&self, place: impl Fn(usize, usize) -> Place) -> Vec<Note> {
+        let mut others: BTreeMap<(usize, &str), Vec<usize>> = BTreeMap::new();
+        for row in (0..self.table.len()).filter(|_| self.is_polar()) {
+            for (rater, label) in self.given(row).enumerate() {
+                if let Some(label) = label.filter(|label| Side::of(label).is_none()) {
+                    others.entry((rater, label)).or_default().push(row);
+                }
+            }
+        }
+        let note = |((rater, label), rows): ((usize, &str), Vec<usize>)| Note::OtherRating {
+            place: Place::named(place(rows[0], rater).name),
+            rater: self.ratings.raters()[rater].clone(),
+            label: label.to_owned(),
+            lines: Lines::from_iter(rows.iter().filter_map(|&row| place(row, rater).line)),
+        };
+        others.into_iter().take(DISPUTES_SHOWN).map(note).collect()
+    }
+
+    fn is_polar(&self) -> bool {
+        let sides = Vec::from_iter(self.labels.classes.iter().map(|label| Side::of(label)));
+        let given = self.labels.ids.iter().flatten();
+        2 * given
+            .clone()
+            .filter(|&&id| sides[id as usize].is_some())
+            .count()
+            > given.count()
     }
 
     fn vote(&self, ratings: &Ratings) -> Vec<Vote> {
@@ -178,23 +259,29 @@ impl RatedRows {
         &self.ratings
     }
 
-    /// What reading the labels assumed.
-    pub fn notes(&self) -> &[Note] {
-        &self.labels.notes
+    /// The rows, with a column for each rater.
+    pub fn table(&self) -> &Table {
+        &self.table
     }
 
     /// The agreement, with this method for missing ratings, and the outcome of the vote.
     pub fn summary(&self, missing: Missing) -> AgreementSummary {
-        let binary = self
-            .ratings
-            .merge_to_binary()
-            .ok()
-            .filter(|binary| *binary != self.ratings);
+        let voted = self.merged.as_ref().unwrap_or(&self.ratings);
+        let side = |label: &str| match Side::of(label)? {
+            Side::Neither => None,
+            _ => Some(without_strength(label).to_owned()),
+        };
+        let binary = self.is_polar().then(|| self.ratings.merge(side));
+        let binary = binary.filter(|binary| binary != voted);
         let mut summary = AgreementSummary {
             source: self.table.place().name.clone(),
             layout: "each cell is one rater's label, not a count",
             rows: self.table.len(),
-            agreement: self.ratings.agreement(missing),
+            agreement: voted.agreement(missing),
+            as_given: self
+                .merged
+                .as_ref()
+                .map(|_| self.ratings.agreement(missing)),
             binary: binary.map(|binary| binary.agreement(missing)),
             gold: 0,
             unanimous: 0,
@@ -202,15 +289,18 @@ impl RatedRows {
             unrated: 0,
             gold_labels: BTreeMap::new(),
             disputes: Vec::new(),
+            notes: self.notes.clone(),
         };
         for (row, vote) in self.votes.iter().enumerate() {
             match vote {
                 Vote::Unrated => summary.unrated += 1,
                 Vote::Gold(label) => {
                     summary.gold += 1;
-                    let first = self.given(row).flatten().next();
-                    summary.unanimous +=
-                        usize::from(self.given(row).flatten().all(|other| Some(other) == first));
+                    let agrees = |given: &str| {
+                        given == label
+                            || (self.merged.is_some() && without_strength(given) == label)
+                    };
+                    summary.unanimous += usize::from(self.given(row).flatten().all(agrees));
                     *summary.gold_labels.entry(label.clone()).or_default() += 1;
                 }
                 Vote::Disputed(reason) => {
@@ -239,8 +329,9 @@ impl RatedRows {
     }
 
     /// Writes the rows that have a gold label, with all their columns and that label. Its column
-    /// is `label`, or `gold_label` if the table has a label column already.
-    pub fn write_gold(&self, destination: impl AsRef<Path>) -> Result<()> {
+    /// is `label`, or `gold_label` if the table has a label column already. It returns how many
+    /// cells were guarded against formulas, as the next does.
+    pub fn write_gold(&self, destination: impl AsRef<Path>) -> Result<usize> {
         self.write(destination.as_ref(), self.gold_column, |vote| match vote {
             Vote::Gold(label) => Some(label),
             _ => None,
@@ -248,7 +339,7 @@ impl RatedRows {
     }
 
     /// Writes all the other rows, unrated ones included, with the reason in a column `dispute`.
-    pub fn write_disputed(&self, destination: impl AsRef<Path>) -> Result<()> {
+    pub fn write_disputed(&self, destination: impl AsRef<Path>) -> Result<usize> {
         self.write(destination.as_ref(), "dispute", |vote| match vote {
             Vote::Gold(_) => None,
             Vote::Disputed(reason) => Some(reason),
@@ -261,7 +352,7 @@ impl RatedRows {
         destination: &Path,
         added: &str,
         cell: fn(&Vote) -> Option<&str>,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let table = &self.table;
         let mut writer =
             RowWriter::create(destination, None, table.columns(), &[added], table.inputs())?;
@@ -270,6 +361,8 @@ impl RatedRows {
                 writer.write_table_row(table, row, &[Value::Text(cell)])?;
             }
         }
-        Ok(writer.finish()?)
+        let guarded = writer.guarded();
+        writer.finish()?;
+        Ok(guarded)
     }
 }

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use mashair_eval::Agreement;
 use serde::Serialize;
 
+use crate::Note;
+
 /// How far the raters agree, and what their vote gives.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct AgreementSummary {
     /// Where the ratings came from.
     pub source: String,
@@ -14,10 +17,12 @@ pub struct AgreementSummary {
     pub layout: &'static str,
     /// The number of rows, rated or not.
     pub rows: usize,
-    /// Agreement on the labels as they were given.
+    /// Agreement on the labels that were voted on.
     #[serde(flatten)]
     pub agreement: Agreement,
-    /// Agreement on positive and negative alone: strong labels join their side, and neutral
+    /// Agreement on the labels as they were given, if the vote was on polarity alone.
+    pub as_given: Option<Agreement>,
+    /// Agreement on positive and negative alone: strong labels join their side, and all other
     /// ratings count as missing. `None` unless the labels are polarities, and more than these two.
     pub binary: Option<Agreement>,
     /// The rows with a gold label: two or more raters, and over half of those who rated, chose it.
@@ -32,6 +37,8 @@ pub struct AgreementSummary {
     pub gold_labels: BTreeMap<String, usize>,
     /// The first 50 disputed rows.
     pub disputes: Vec<Dispute>,
+    /// What the figures depend on, such as a mapping or a label that may be a typo.
+    pub notes: Vec<Note>,
 }
 
 /// A row that the vote does not settle.

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use mashair_corpus::internal::{list, quote};
+use mashair_corpus::printable;
 use serde::Serialize;
 
-use mashair_corpus::{internal::list, printable};
+use super::PersonalData;
 
 /// What each rule of cleaning removed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct CleanSummary {
     /// The rows read: `kept` plus all of `dropped`.
     pub rows: usize,
@@ -16,10 +19,12 @@ pub struct CleanSummary {
     pub kept: usize,
     /// The rows that each rule in use dropped. A row counts under the first rule that drops it.
     pub dropped: BTreeMap<DropRule, usize>,
-    /// The pieces of personal data of each kind in use that were taken out of the kept rows.
+    /// The pieces of personal data of each kind in use that were masked in the kept rows.
     pub redacted: BTreeMap<PersonalData, usize>,
-    /// The columns that were emptied, because their names say that they identify a person.
-    pub emptied_columns: Vec<String>,
+    /// The columns that are not written.
+    pub left_out_columns: Vec<String>,
+    /// The column by which an author's own repeats were found.
+    pub author_column: Option<String>,
     /// The kept rows of each company or group, when there are any.
     pub groups: BTreeMap<String, usize>,
 }
@@ -29,18 +34,27 @@ impl fmt::Display for CleanSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{:>9}  rows read", self.rows)?;
         for (rule, rows) in &self.dropped {
-            writeln!(f, "{rows:>9}  dropped: {rule}")?;
+            let author = self
+                .author_column
+                .as_deref()
+                .filter(|_| *rule == DropRule::Duplicate);
+            let author = author.map(|name| format!(", with authors from {}", quote(name)));
+            writeln!(
+                f,
+                "{rows:>9}  dropped: {rule}{}",
+                author.unwrap_or_default()
+            )?;
         }
         writeln!(f, "{:>9}  rows kept", self.kept)?;
         for (group, rows) in &self.groups {
             writeln!(f, "{rows:>9}  kept of {}", printable(group))?;
         }
         for (kind, pieces) in &self.redacted {
-            writeln!(f, "{pieces:>9}  {kind} taken out")?;
+            writeln!(f, "{pieces:>9}  {} masked", plural(*kind))?;
         }
-        if !self.emptied_columns.is_empty() {
-            let (count, names) = (self.emptied_columns.len(), list(&self.emptied_columns));
-            writeln!(f, "{count:>9}  columns of personal data emptied: {names}")?;
+        if !self.left_out_columns.is_empty() {
+            let (count, names) = (self.left_out_columns.len(), list(&self.left_out_columns));
+            writeln!(f, "{count:>9}  columns left out: {names}")?;
         }
         Ok(())
     }
@@ -63,7 +77,7 @@ pub enum DropRule {
     Elsewhere,
     /// It names none of the companies.
     NoCompany,
-    /// An earlier row of its group has the same text.
+    /// An earlier row of its group has the same text, which is long or by the same author.
     Duplicate,
     /// The sample left it out.
     NotSampled,
@@ -84,28 +98,14 @@ impl fmt::Display for DropRule {
     }
 }
 
-/// A kind of personal data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum PersonalData {
-    /// A phone number, or another long number that is no price or date.
-    Phone,
-    /// An e-mail address.
-    Email,
-    /// An `@name` that is not a company's.
-    Handle,
-    /// A name from the user's list.
-    Name,
-}
-
-impl fmt::Display for PersonalData {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Phone => "phone numbers",
-            Self::Email => "e-mail addresses",
-            Self::Handle => "handles",
-            Self::Name => "names",
-        })
+fn plural(kind: PersonalData) -> &'static str {
+    match kind {
+        PersonalData::Phone => "phone numbers",
+        PersonalData::Email => "e-mail addresses",
+        PersonalData::Handle => "handles",
+        PersonalData::Link => "links",
+        PersonalData::Account => "account numbers",
+        PersonalData::Card => "card numbers",
+        _ => "names",
     }
 }

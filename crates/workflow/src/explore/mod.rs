@@ -28,10 +28,10 @@ pub use summary::{
     SentenceStatistics, Subset, Term, WordStatistics,
 };
 
-use crate::groups::{self, Group};
+use crate::groups::{By, Group};
 use crate::side::{Side, fraction};
 use crate::words::{TermCount, Words};
-use crate::{Error, Result};
+use crate::{Error, Note, Result};
 use statistics::TextLengths;
 
 /// The longest list of terms, complaints or copies that can be asked for.
@@ -49,16 +49,20 @@ pub(crate) fn check_top(top: usize) -> Result<()> {
 /// What to explore.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ExploreOptions {
-    /// A column to group the rows by, such as the company.
-    pub by: Option<String>,
+    /// The columns to group the rows by, such as the company.
+    pub by: Vec<String>,
     /// The length of each list of words, bigrams or copies: 20 by default, and at most 1,000.
     pub top: usize,
 }
 
 impl Default for ExploreOptions {
     fn default() -> Self {
-        Self { by: None, top: 20 }
+        Self {
+            by: Vec::new(),
+            top: 20,
+        }
     }
 }
 
@@ -69,7 +73,10 @@ impl Exploration {
             Some(labels) => labels.names().collect(),
             None => vec![None; table.len()],
         };
-        Self::describe(table, &names, options)
+        let mut exploration = Self::describe(table, &names, options)?;
+        let of_labels = labels.iter().flat_map(|labels| &labels.notes);
+        exploration.notes = Note::of_reading(table.notes().iter().chain(of_labels));
+        Ok(exploration)
     }
 
     /// Describes the labelled rows that make up `corpus`.
@@ -86,12 +93,9 @@ impl Exploration {
         check_top(options.top)?;
         crate::error::check_one_a_row(table, "labels", labels.len())?;
         let column = table.text_column()?;
-        let by = options
-            .by
-            .as_deref()
-            .map(|name| table.column(name))
-            .transpose()?;
-        let groups = by.map(|by| groups::by_column(table, by)).transpose()?;
+        let by = By::new(table, &options.by)?;
+        let groups = by.groups(0..table.len())?;
+        let duplicates = copies::describe(table, column, labels, options.top);
 
         let words = Words::new(table, column);
         let lengths = TextLengths::new(table, column, &words);
@@ -114,18 +118,18 @@ impl Exploration {
         };
         let sides = labels
             .iter()
-            .map(|label| label.map_or(Side::Neither, Side::of));
+            .map(|label| label.and_then(Side::of).unwrap_or(Side::Neither));
         let sides: Vec<(usize, Side)> = sides.enumerate().collect();
         let top_terms = |pairs| top_terms(&words, &sides, pairs, options.top);
-        let (top_words, top_bigrams) = rayon::join(|| top_terms(false), || top_terms(true));
+        let (top_words, top_bigrams) = (top_terms(false), top_terms(true));
         Ok(Self {
             source: table.place().name.clone(),
             rows: table.len(),
             labels: count_labels(labels, &all_rows),
             unlabelled: labels.iter().filter(|label| label.is_none()).count(),
             empty_texts: table.cells(column).filter(|text| is_blank(text)).count(),
-            by: by.map(|by| table.columns()[by].clone()),
-            groups: groups.into_iter().flatten().map(subset).collect(),
+            by: by.name(),
+            groups: groups.into_iter().map(subset).collect(),
             by_label: label_groups.map(subset).collect(),
             lengths: lengths.of(&all_rows),
             top_words,
@@ -133,7 +137,8 @@ impl Exploration {
             characters: statistics::characters(table, column),
             words: statistics::words(&words),
             sentences: statistics::sentences(&words, table.len()),
-            duplicates: copies::describe(table, column, labels, options.top),
+            duplicates,
+            notes: Note::of_reading(table.notes()),
         })
     }
 }
@@ -157,7 +162,7 @@ fn top_terms(words: &Words<'_>, rows: &[(usize, Side)], pairs: bool, top: usize)
     counts.sort_by_key(|count| Reverse(count.total()));
     counts.truncate(top);
     let term = |count: &TermCount| {
-        let [positive, negative, _] = count.rows;
+        let (positive, negative) = (count.on(Side::Positive), count.on(Side::Negative));
         let occurrences = words
             .occurrences(count.ids(), 0..rows.len())
             .take(count.total());

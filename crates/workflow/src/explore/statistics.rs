@@ -188,12 +188,12 @@ pub(super) fn words(words: &Words<'_>) -> WordStatistics {
     let lengths = Moments::of(
         vocabulary
             .iter()
-            .map(|word| (word.characters, word.occurrences)),
+            .map(|word| (word.characters as usize, word.occurrences as usize)),
     );
     let stop_words = vocabulary
         .iter()
         .filter(|word| word.is_stop_word)
-        .map(|word| word.occurrences);
+        .map(|word| word.occurrences as usize);
     WordStatistics {
         total: lengths.count,
         distinct: vocabulary.len(),

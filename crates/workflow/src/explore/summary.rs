@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::Note;
+
 /// A description of a table of texts, with or without labels.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Exploration {
     /// Where the rows came from.
     pub source: String,
@@ -17,7 +20,7 @@ pub struct Exploration {
     pub unlabelled: usize,
     /// The rows whose text is blank.
     pub empty_texts: usize,
-    /// The column that makes the groups.
+    /// The columns that make the groups.
     pub by: Option<String>,
     /// The groups, largest first. Empty without `by`.
     pub groups: Vec<Subset>,
@@ -37,6 +40,8 @@ pub struct Exploration {
     pub sentences: SentenceStatistics,
     /// The copies, and those with conflicting labels.
     pub duplicates: DuplicateStatistics,
+    /// What the figures depend on, such as a mapping of the labels.
+    pub notes: Vec<Note>,
 }
 
 /// The rows of one group or label.

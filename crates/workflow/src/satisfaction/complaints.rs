@@ -1,12 +1,15 @@
-//! The phrases that set a group's negative texts apart.
+//! The phrases and the texts that are typical of a group's complaints.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 
+use arabic_text::personal::mask;
+use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::Complaint;
 use crate::side::Side;
-use crate::words::{TermCount, Words, is_word};
+use crate::words::{TermCount, Words, is_word, word_count};
 
 const MIN_ROWS: usize = 2;
 const MAX_WORDS: usize = 6;
@@ -14,102 +17,192 @@ const MAX_WORDS: usize = 6;
 const GROWTH_SHARE: f64 = 0.6;
 /// How many candidates are tried for each phrase wanted. Most others are parts of earlier ones.
 const TRIES: usize = 8;
+/// A phrase belongs to a topic that has at least this share of the complaints that use it.
+const TOPIC_SHARE: f64 = 0.6;
+const EXAMPLES: usize = 3;
+/// The examples are chosen among this many of the clearest texts.
+const EXAMPLE_POOL: usize = 200;
+/// The lengths in words at which a text says something, and is still quick to read.
+const READABLE: std::ops::RangeInclusive<usize> = 4..=30;
 
 /// A row, and a position among its words.
 type Occurrence = (usize, usize);
 
+/// One group's texts. A campaign of copies counts once.
 pub(super) struct Complaints<'a> {
     words: &'a Words<'a>,
-    sides: &'a [Option<Side>],
-    wanted: usize,
+    scored: usize,
+    /// The negative rows, in order.
+    negative: Vec<usize>,
+    /// The pairs of words, and then the words, that its texts share.
+    terms: [Vec<TermCount>; 2],
 }
 
 impl<'a> Complaints<'a> {
-    pub(super) fn new(words: &'a Words<'a>, sides: &'a [Option<Side>], wanted: usize) -> Self {
+    pub(super) fn new(words: &'a Words<'a>, sides: &[Option<Side>], rows: &[usize]) -> Self {
+        let (mut seen, hasher) = (HashSet::default(), FixedState::default());
+        let scored = rows.iter().filter_map(|&row| Some((row, sides[row]?)));
+        let rows = Vec::from_iter(
+            scored.filter(|&(row, _)| seen.insert(hasher.hash_one(trimmed(words.ids(row))))),
+        );
+        drop(seen);
+        let negative = rows.iter().filter(|(_, side)| *side == Side::Negative);
+        let shared = |pairs| {
+            let mut terms = words.count(&rows, pairs, MIN_ROWS);
+            terms.retain(|term| term.on(Side::Negative) >= MIN_ROWS);
+            terms.shrink_to_fit();
+            terms
+        };
         Self {
             words,
-            sides,
-            wanted,
+            scored: rows.len(),
+            negative: negative.map(|&(row, _)| row).collect(),
+            terms: [true, false].map(shared),
         }
     }
 
-    /// Compares the negative texts among `rows` with the others there, so that what all of them
+    /// The phrases that set the negative texts apart from the others, so that what all of them
     /// say, such as the company's name, cancels out.
-    pub(super) fn of(&self, rows: &[usize]) -> Vec<Complaint> {
-        // A campaign of copies is one complaint.
-        let mut seen = HashSet::with_capacity_and_hasher(rows.len(), Default::default());
-        let scored = rows.iter().filter_map(|&row| Some((row, self.sides[row]?)));
-        let rows: Vec<(usize, Side)> = scored
-            .filter(|&(row, _)| seen.insert(self.trimmed(row)))
-            .collect();
-        let negative = rows.iter().filter(|(_, side)| *side == Side::Negative);
-        let negative: Vec<usize> = negative.map(|&(row, _)| row).collect();
+    pub(super) fn of_group(&self, wanted: usize) -> Vec<Complaint> {
+        let counted = |kind: usize| {
+            self.terms[kind]
+                .iter()
+                .map(|&term| (term.on(Side::Negative), term))
+                .collect()
+        };
+        let phrases = self.phrases(&self.negative, wanted, counted);
+        phrases
+            .into_iter()
+            .map(|(_, complaint)| complaint)
+            .collect()
+    }
 
-        let mut phrases: Vec<Vec<u32>> = Vec::new();
+    /// The phrases of the complaints among a topic's `rows`, and a few typical texts. Of those that
+    /// would do, the ones with the most `clarity` are taken.
+    pub(super) fn of_topic(
+        &self,
+        rows: &[usize],
+        wanted: usize,
+        clarity: impl Fn(usize) -> f32,
+    ) -> (Vec<Complaint>, Vec<String>) {
+        let is_complaint = |row: &usize| self.negative.binary_search(row).is_ok();
+        let rows = Vec::from_iter(rows.iter().copied().filter(is_complaint));
+        let sided = Vec::from_iter(rows.iter().map(|&row| (row, Side::Negative)));
+        let counted = |kind: usize| {
+            let terms = &self.terms[kind];
+            let in_group = |own: TermCount| {
+                let term = terms[terms.binary_search_by_key(&own.key, |term| term.key).ok()?];
+                (own.total() as f64 >= TOPIC_SHARE * term.on(Side::Negative) as f64)
+                    .then_some((own.total(), term))
+            };
+            self.words
+                .count(&sided, kind == 0, MIN_ROWS)
+                .into_iter()
+                .filter_map(in_group)
+                .collect()
+        };
+        let (ids, phrases): (Vec<_>, _) = self.phrases(&rows, wanted, counted).into_iter().unzip();
+        (phrases, self.examples(&rows, &ids, clarity))
+    }
+
+    /// A text for each of the first phrases, and then the clearest others.
+    fn examples(
+        &self,
+        rows: &[usize],
+        phrases: &[Vec<u32>],
+        clarity: impl Fn(usize) -> f32,
+    ) -> Vec<String> {
+        let merit = |&row: &usize| {
+            let is_readable = READABLE.contains(&word_count(self.words.ids(row)));
+            (
+                f32::from(is_readable) - 2.0 * f32::from(self.words.has_curse(row)) + clarity(row),
+                row,
+            )
+        };
+        let mut pool = Vec::from_iter(rows.iter().map(merit));
+        pool.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pool.truncate(EXAMPLE_POOL);
+        let mut texts = Vec::new();
+        let wishes = phrases.iter().map(Some).chain([None; EXAMPLES]);
+        for phrase in wishes {
+            let suits = |&(merit, row): &(f32, usize)| {
+                phrase.is_none_or(|phrase| merit >= 1.0 && contains(self.words.ids(row), phrase))
+            };
+            if let Some(place) = pool
+                .iter()
+                .position(suits)
+                .filter(|_| texts.len() < EXAMPLES)
+            {
+                texts.push(mask(self.words.text(pool.remove(place).1)).into_owned());
+            }
+        }
+        texts
+    }
+
+    /// The phrases of some negative `rows`. `counted` gives the pairs (0) or the words (1) that they
+    /// share, each with its number of those rows.
+    fn phrases(
+        &self,
+        rows: &[usize],
+        wanted: usize,
+        counted: impl Fn(usize) -> Vec<(usize, TermCount)>,
+    ) -> Vec<(Vec<u32>, Complaint)> {
+        let (mut tried, mut twins) = (Vec::<Vec<u32>>::new(), HashSet::default());
         let mut complaints = Vec::new();
         // Single words say less than phrases, so they only fill the list of a small group.
-        let candidates = [true, false]
-            .into_iter()
-            .flat_map(|pairs| self.candidates(&rows, negative.len(), pairs));
-        for candidate in candidates {
-            let is_part = |phrase: &Vec<u32>| contains(phrase, candidate.ids());
-            if phrases.iter().any(is_part) {
+        let ranked = |kind| self.ranked(counted(kind), rows.len()).take(wanted * TRIES);
+        for candidate in (0..2).flat_map(ranked) {
+            if tried.iter().any(|phrase| contains(phrase, candidate.ids())) {
                 continue;
             }
-            let (phrase, occurrences) = self.grow(candidate.ids(), &negative);
+            let (phrase, occurrences) = self.grow(candidate.ids(), rows);
             let overlaps =
                 |earlier: &Vec<u32>| phrase.windows(2).any(|pair| contains(earlier, pair));
-            if !phrases.iter().any(overlaps) {
-                complaints.push(Complaint {
-                    phrase: self
-                        .words
-                        .spelling(phrase.len(), occurrences.iter().copied()),
+            let is_new =
+                !tried.iter().any(overlaps) && !twins.contains(&self.words.twin_key(&phrase));
+            twins.extend(
+                [&phrase[..]]
+                    .into_iter()
+                    .chain(phrase.windows(2))
+                    .map(|part| self.words.twin_key(part)),
+            );
+            if is_new {
+                let spelling = self
+                    .words
+                    .spelling(phrase.len(), occurrences.iter().copied());
+                let complaint = Complaint {
+                    phrase: mask(&spelling).into_owned(),
                     rows: occurrences.len(),
-                    share: occurrences.len() as f64 / negative.len() as f64,
-                });
+                    share: occurrences.len() as f64 / rows.len() as f64,
+                };
+                complaints.push((phrase.clone(), complaint));
             }
-            phrases.push(phrase);
-            if complaints.len() == self.wanted {
+            tried.push(phrase);
+            if complaints.len() == wanted {
                 break;
             }
         }
         complaints
     }
 
-    /// The ids of `row` without the mentions and punctuation at its ends.
-    fn trimmed(&self, row: usize) -> &[u32] {
-        let ids = self.words.ids(row);
-        let end = ids
-            .iter()
-            .rposition(|&id| is_word(id))
-            .map_or(0, |last| last + 1);
-        &ids[ids.iter().position(|&id| is_word(id)).unwrap_or(0)..end]
-    }
-
-    /// The terms that are commoner in negative texts than in the others, by their rows times the
-    /// logarithm of how much commoner. With no other texts, that is by frequency.
-    fn candidates(&self, rows: &[(usize, Side)], negative: usize, pairs: bool) -> Vec<TermCount> {
-        let (negative, others) = (negative as f64, (rows.len() - negative) as f64);
-        let score = |term: TermCount| {
-            let inside = term.rows[Side::Negative as usize];
+    /// The terms that are commoner in `rows` texts than in the group's others, by their rows times
+    /// the logarithm of how much commoner. With no other texts, that is by frequency.
+    fn ranked(
+        &self,
+        terms: Vec<(usize, TermCount)>,
+        rows: usize,
+    ) -> impl Iterator<Item = TermCount> {
+        let others = (self.scored - rows).max(1) as f64;
+        let score = |(inside, term): (usize, TermCount)| {
             let outside = (term.total() - inside) as f64;
             // Every term gets the chance of one more row in the whole group.
             let ratio =
-                (inside as f64 / negative) / (outside / others.max(1.0) + 1.0 / rows.len() as f64);
-            (inside >= MIN_ROWS && ratio > 1.0).then(|| (inside as f64 * ratio.ln(), term))
+                (inside as f64 / rows as f64) / (outside / others + 1.0 / self.scored as f64);
+            (ratio > 1.0).then(|| (inside as f64 * ratio.ln(), term))
         };
-        let mut scored: Vec<_> = self
-            .words
-            .count(rows, pairs, MIN_ROWS)
-            .into_iter()
-            .filter_map(score)
-            .collect();
+        let mut scored: Vec<_> = terms.into_iter().filter_map(score).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        scored
-            .into_iter()
-            .take(self.wanted * TRIES)
-            .map(|(_, term)| term)
-            .collect()
+        scored.into_iter().map(|(_, term)| term)
     }
 
     /// The whole of the set phrase that `seed` is part of, and where it occurs in `rows`.
@@ -153,6 +246,15 @@ impl<'a> Complaints<'a> {
         }
         best
     }
+}
+
+/// `ids` without the mentions and punctuation at their ends.
+fn trimmed(ids: &[u32]) -> &[u32] {
+    let end = ids
+        .iter()
+        .rposition(|&id| is_word(id))
+        .map_or(0, |last| last + 1);
+    &ids[ids.iter().position(|&id| is_word(id)).unwrap_or(0)..end]
 }
 
 fn contains(phrase: &[u32], part: &[u32]) -> bool {

@@ -7,15 +7,18 @@
 use mashair_eval::Interval;
 
 use super::Corrected;
+use super::model_error::Confusion;
+use super::significance::Z;
 use crate::groups::Group;
-use crate::side::Side;
+use crate::side::{Side, satisfied, tally};
 
 /// A group with fewer labelled rows would mostly get other groups' error rates.
 const MIN_LABELLED: usize = 10;
+const NEGATIVE: usize = Side::Negative as usize;
 /// The whole table's proportions count as this many rows of a stratum, to steady a thin one.
 const PRIOR_ROWS: f64 = 5.0;
-/// The 97.5th percentile of the standard normal distribution.
-const Z: f64 = 1.959_963_984_540_054;
+/// A group's proportions count as this many rows of a topic's stratum, which is thinner still.
+const TOPIC_PRIOR_ROWS: f64 = 20.0;
 
 /// The rows of one group that have one predicted side.
 #[derive(Clone, Copy, Default)]
@@ -35,6 +38,11 @@ impl Stratum {
         let total = self.sample() + prior.iter().sum::<f64>();
         std::array::from_fn(|side| (self.labelled[side] + prior[side]) / total)
     }
+
+    /// Its rows of each true side, with the unlabelled ones shared out in these `proportions`.
+    fn expected(&self, proportions: [f64; 3]) -> [f64; 3] {
+        std::array::from_fn(|side| self.labelled[side] + self.unlabelled * proportions[side])
+    }
 }
 
 pub(super) struct Correction<'a> {
@@ -42,25 +50,30 @@ pub(super) struct Correction<'a> {
     truth: &'a [Option<Side>],
     /// For each predicted side, the rows of each true side to add to a stratum.
     priors: [[f64; 3]; 3],
+    /// The model's errors on the whole table.
+    pub(super) confusion: Confusion,
 }
 
 impl<'a> Correction<'a> {
-    pub(super) fn new(
-        predicted: &'a [Option<Side>],
-        truth: &'a [Option<Side>],
-        all_rows: &[usize],
-    ) -> Self {
+    pub(super) fn new(predicted: &'a [Option<Side>], truth: &'a [Option<Side>]) -> Self {
         let mut correction = Self {
             predicted,
             truth,
             priors: Default::default(),
+            confusion: Confusion::default(),
         };
         let prior = |stratum: Stratum| {
             stratum
                 .proportions([1.0 / 3.0; 3])
                 .map(|share| share * PRIOR_ROWS)
         };
-        correction.priors = correction.strata(all_rows).map(prior);
+        let strata = correction.strata(&Vec::from_iter(0..predicted.len()));
+        correction.priors = strata.map(prior);
+        let count = |truth: usize, stratum: Stratum| {
+            stratum.expected(stratum.proportions([1.0 / 3.0; 3]))[truth]
+        };
+        correction.confusion =
+            Confusion([0, 1, 2].map(|truth| strata.map(|stratum| count(truth, stratum))));
         correction
     }
 
@@ -77,6 +90,31 @@ impl<'a> Correction<'a> {
             }
         }
         strata
+    }
+
+    /// The fraction of the scored `rows` that have a true label, and the satisfied share of those.
+    pub(super) fn known(&self, rows: &[usize]) -> (f64, Option<f64>) {
+        let scored = rows.iter().filter(|&&row| self.predicted[row].is_some());
+        let counts = tally(scored.clone().map(|&row| self.truth[row]));
+        (
+            counts.iter().sum::<usize>() as f64 / scored.count().max(1) as f64,
+            satisfied(counts),
+        )
+    }
+
+    /// The rows of one group that are truly negative.
+    pub(super) fn negatives(&self, rows: &[usize]) -> Negatives<'_> {
+        let strata = self.strata(rows);
+        let proportions = [0, 1, 2].map(|side| strata[side].proportions(self.priors[side]));
+        let each = strata
+            .iter()
+            .zip(proportions)
+            .map(|(stratum, own)| stratum.expected(own)[NEGATIVE]);
+        Negatives {
+            correction: self,
+            proportions,
+            rows: each.sum(),
+        }
     }
 
     /// The corrected share of one group.
@@ -106,8 +144,7 @@ impl<'a> Correction<'a> {
         let expected = |side: Side, prior_weight: f64| -> f64 {
             let in_stratum = |(stratum, prior): (&Stratum, [f64; 3])| {
                 let prior = prior.map(|rows| rows * prior_weight);
-                stratum.labelled[side as usize]
-                    + stratum.unlabelled * stratum.proportions(prior)[side as usize]
+                stratum.expected(stratum.proportions(prior))[side as usize]
             };
             with_priors().map(in_stratum).sum()
         };
@@ -154,6 +191,28 @@ impl<'a> Correction<'a> {
             interval,
             labelled,
         })
+    }
+}
+
+pub(super) struct Negatives<'a> {
+    correction: &'a Correction<'a>,
+    /// The group's true sides, for each predicted side.
+    proportions: [[f64; 3]; 3],
+    rows: f64,
+}
+
+impl Negatives<'_> {
+    /// The share of them that are among `part` of the group's rows, and its standard deviation.
+    pub(super) fn share_of(&self, part: &[usize]) -> (f64, f64) {
+        let (mut rows, mut variance) = (0.0, 0.0);
+        for (stratum, prior) in self.correction.strata(part).iter().zip(self.proportions) {
+            let own = stratum.proportions(prior.map(|share| share * TOPIC_PRIOR_ROWS));
+            rows += stratum.expected(own)[NEGATIVE];
+            let spread = own[NEGATIVE] * (1.0 - own[NEGATIVE]);
+            variance += stratum.unlabelled.powi(2) * spread / (stratum.sample() + TOPIC_PRIOR_ROWS);
+        }
+        let all = self.rows.max(rows).max(1.0);
+        (rows / all, variance.sqrt() / all)
     }
 }
 

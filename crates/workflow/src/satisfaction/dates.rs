@@ -4,19 +4,18 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use jiff::Span;
 use jiff::civil::{Date, date};
-use mashair_corpus::internal::fold;
-use mashair_corpus::internal::quote;
+use jiff::fmt::temporal::Pieces;
+use jiff::{Span, Timestamp, tz::Offset};
+use mashair_corpus::internal::{fold, quote};
 use mashair_corpus::{Table, normalize_label};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// Leaves out Hijri years, which would otherwise pass for Gregorian ones.
 const YEARS: RangeInclusive<i64> = 1900..=2200;
-const SECONDS_A_DAY: i64 = 86_400;
 
 /// In English, and in the Arabic of Egypt and the Gulf, the Levant and the Maghreb. Of a name in
 /// two words, such as تشرين الأول, the two are written together.
@@ -103,9 +102,13 @@ pub(super) fn read(
                 },
                 None,
             ) if a == b => Ok(a),
-            (Reading::Ordered { .. }, None) => Err(
-                "can be read in more than one order. Give `--date-order day-first` or `--date-order month-first`",
-            ),
+            (Reading::Ordered { .. }, None) => {
+                let (place, cell) = (
+                    table.place().at(table.line(row)),
+                    table.cell(row, column).to_owned(),
+                );
+                return Err(Error::AmbiguousDate { place, cell });
+            }
         };
         Ok(date.map(Some).map_err(fail)?)
     };
@@ -129,6 +132,9 @@ fn only_order(reading: &Reading) -> Option<DateOrder> {
 }
 
 fn reading(cell: &str) -> Reading {
+    if let Some(date) = standard(cell.trim()).filter(|date| YEARS.contains(&date.year().into())) {
+        return Reading::Certain(date);
+    }
     let text = if cell.is_ascii() {
         cell.to_ascii_lowercase()
     } else {
@@ -146,6 +152,12 @@ fn reading(cell: &str) -> Reading {
     }
 }
 
+/// ISO 8601, with any time and zone. It is what most exports write, and the quickest to read.
+fn standard(text: &str) -> Option<Date> {
+    text.starts_with(['1', '2'])
+        .then(|| Some(Pieces::parse(text).ok()?.date()))?
+}
+
 fn civil(year: i64, month: i64, day: i64) -> Option<Date> {
     let year = YEARS.contains(&year).then_some(year as i16)?;
     Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
@@ -158,14 +170,14 @@ fn from_number(text: &str) -> Option<Date> {
         .parse()
         .ok()
         .filter(|_| decimals.bytes().all(|byte| byte.is_ascii_digit()))?;
-    let after = |epoch: Date, days| epoch.checked_add(Span::new().try_days(days).ok()?).ok();
+    let in_utc = |time: Result<Timestamp, _>| Some(Offset::UTC.to_datetime(time.ok()?).date());
     match number {
-        20_000..80_000 => after(date(1899, 12, 30), number),
+        20_000..80_000 => date(1899, 12, 30)
+            .checked_add(Span::new().days(number))
+            .ok(),
+        1_000_000_000..4_000_000_000 => in_utc(Timestamp::from_second(number)),
+        1_000_000_000_000..4_000_000_000_000 => in_utc(Timestamp::from_millisecond(number)),
         10_000_000..100_000_000 => civil(number / 10_000, number / 100 % 100, number % 100),
-        1_000_000_000..4_000_000_000 => after(date(1970, 1, 1), number / SECONDS_A_DAY),
-        1_000_000_000_000..4_000_000_000_000 => {
-            after(date(1970, 1, 1), number / 1_000 / SECONDS_A_DAY)
-        }
         _ => None,
     }
 }
@@ -190,11 +202,13 @@ fn without_time(piece: &str) -> &str {
 
 /// A date in three parts. Other words, such as weekdays, are passed over.
 fn from_parts(text: &str) -> Option<Reading> {
+    // As in -0500, GMT+3, (UTC-05:00) and غرينتش-5; but Mar-31-2024 is a date.
     let is_zone = |piece: &&str| {
-        piece
-            .trim_start_matches(char::is_alphabetic)
-            .starts_with('+')
-            || piece.starts_with('-')
+        let piece = piece.trim_start_matches('(');
+        let offset = piece.trim_start_matches(char::is_alphabetic);
+        let name = &piece[..piece.len() - offset.len()];
+        offset.starts_with('+')
+            || (offset.starts_with('-') && ["", "gmt", "utc", "ut", "غرينتش"].contains(&name))
     };
     let pieces = text
         .split_whitespace()

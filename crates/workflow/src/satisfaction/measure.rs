@@ -1,268 +1,214 @@
-//! Satisfaction by a model's labels, or by a table's own.
+//! The choice between a model's labels and a table's own.
 
-use mashair_corpus::internal::fold;
-use mashair_corpus::{Corpus, LabelMap, Labels, Table};
-
-use super::{RowLabels, Satisfaction, SatisfactionOptions};
-use rayon::prelude::*;
+use std::path::Path;
 
 use foldhash::HashMap;
+use mashair_corpus::{Corpus, Labels, ReadOptions, Table, limits};
 use mashair_pipeline::Classifier;
+use rayon::prelude::*;
 
-use crate::Result;
+use super::evidence::{Errors, Evidence, sides};
+use super::model_error::{OwnErrors, PredictedSides};
+use super::{Breakdown, LabelSource, Satisfaction, SatisfactionOptions};
+use crate::groups::By;
+use crate::side::Side;
+use crate::{Note, Result, keep_labels};
 
-const BIASED: &str = "a model's errors bias these shares, and the intervals do not cover that. To \
-    correct for them, label a random sample of the rows and give `--labelled FILE`";
-
-/// The outcome of [`measure_satisfaction`].
-#[derive(Clone, Debug)]
+/// What to measure with, besides the table.
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct MeasuredSatisfaction {
-    /// The figures.
-    pub satisfaction: Satisfaction,
-    /// What was assumed or left out, for the user to see.
-    pub notes: Vec<String>,
+pub struct Sources<'a> {
+    /// The model that labels the rows. Filled label cells are then a random sample of true labels.
+    pub model: Option<&'a Classifier>,
+    /// Random rows of the table that were labelled apart from it, and are matched by their texts.
+    /// They correct the model, which is the built-in one unless another is given.
+    pub sample: Option<&'a Corpus>,
 }
 
-/// Measures satisfaction by `model` if there is one, else by the table's label column, else by the
-/// built-in model.
+/// Reads a labelled sample with those of `options` that are about labels and the encoding.
+pub fn read_sample(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Corpus> {
+    let mut own = ReadOptions::default();
+    own.label_column.clone_from(&options.label_column);
+    own.label_map.clone_from(&options.label_map);
+    own.encoding.clone_from(&options.encoding);
+    Ok(Corpus::read_with(source, &own)?)
+}
+
+/// Measures satisfaction by the model if there is one, else by the table's label column, else by a
+/// column of earlier predictions, else by the built-in model.
 ///
-/// With both a model and a label column, the filled label cells are taken as a random sample of
-/// true labels, and give each group a corrected share too. Rows that the model was trained on say
-/// nothing of its errors, so they are left out of that sample.
+/// Of `reading`, the mapping applies to all of these. Its `labels` narrow the rows if they bring
+/// labels, and otherwise the model's choice.
 pub fn measure_satisfaction(
     table: &Table,
-    label_map: &LabelMap,
-    model: Option<&Classifier>,
+    reading: &ReadOptions,
+    sources: Sources<'_>,
     options: &SatisfactionOptions,
-) -> Result<MeasuredSatisfaction> {
-    let mut notes = Vec::new();
-    let labels = match table.labels(label_map) {
-        // The model needs no labels, so unusable ones only cost the correction.
-        Err(error) if model.is_some() => {
-            notes.push(format!("the predictions are not corrected: {error}"));
-            None
-        }
-        other => other?,
+) -> Result<Satisfaction> {
+    let wants_model = sources.model.is_some() || sources.sample.is_some();
+    let narrows_rows = !wants_model && !reading.labels.is_empty() && table.label_column().is_ok();
+    let narrowed = narrows_rows
+        .then(|| keep_labels(table.clone(), reading))
+        .transpose()?;
+    let table = narrowed.as_ref().unwrap_or(table);
+    let breakdown = Breakdown::new(table, options)?;
+
+    let labels = match table.labels(&reading.label_map) {
+        _ if sources.sample.is_some() => None,
+        // A model needs no label column, so it does without one that is not evident.
+        Err(_) if wants_model => None,
+        labels => labels?,
     };
-    notes.extend(
-        labels
-            .iter()
-            .flat_map(|labels| &labels.notes)
-            .map(ToString::to_string),
-    );
-    let satisfaction = match (model, &labels) {
-        (Some(model), _) => by_model(table, model, labels.as_ref(), options, &mut notes)?,
-        (None, Some(labels)) => by_labels(table, labels, options, &mut notes)?,
-        (None, None) => match table.prediction_column() {
-            Some(column) => by_earlier_predictions(table, column, options, &mut notes)?,
-            None => by_model(table, &builtin()?, None, options, &mut notes)?,
-        },
-    };
-    Ok(MeasuredSatisfaction::new(satisfaction, notes))
-}
-
-/// Measures satisfaction by `model`, corrected by `sample`: random rows of `table` that were
-/// labelled apart from it, such as a gold corpus. They are matched by their texts.
-pub fn corrected_satisfaction(
-    model: &Classifier,
-    table: &Table,
-    sample: &Corpus,
-    options: &SatisfactionOptions,
-) -> Result<MeasuredSatisfaction> {
-    let truth = labels_from(table, sample, options.by.as_deref())?;
-    let (matched, rows) = (truth.ids.iter().flatten().count(), sample.len());
-    let mut notes = vec![format!(
-        "{matched} of the {rows} labelled texts are among the rows"
-    )];
-    let satisfaction = by_model(table, model, Some(&truth), options, &mut notes)?;
-    Ok(MeasuredSatisfaction::new(satisfaction, notes))
-}
-
-/// The labels of `sample`, which was drawn from these rows, put back on them.
-///
-/// Each labelled text goes to one copy of it: in its own group, if both have the column `by`.
-/// A text with no copy here is left out.
-fn labels_from(table: &Table, sample: &Corpus, by: Option<&str>) -> Result<Labels> {
-    let columns = by.and_then(|by| table.column(by).ok().zip(sample.table().column(by).ok()));
-    let mut waiting: HashMap<u64, HashMap<String, Vec<u32>>> = HashMap::default();
-    for (row, fingerprint) in sample.fingerprints().into_iter().enumerate().rev() {
-        let group = columns.map_or_else(String::new, |(_, by)| fold(sample.table().cell(row, by)));
-        waiting
-            .entry(fingerprint)
-            .or_default()
-            .entry(group)
-            .or_default()
-            .push(sample.labels()[row]);
-    }
-    let take = |(row, fingerprint)| {
-        let groups = waiting.get_mut(&fingerprint)?;
-        groups
-            .get_mut(&columns.map_or_else(String::new, |(by, _)| fold(table.cell(row, by))))?
-            .pop()
-    };
-    let ids = table
-        .fingerprints(table.text_column()?)
-        .into_iter()
-        .enumerate()
-        .map(take)
-        .collect();
-    let mut labels = Labels::default();
-    (labels.ids, labels.classes) = (ids, sample.classes().to_vec());
-    Ok(labels)
-}
-
-impl MeasuredSatisfaction {
-    fn new(satisfaction: Satisfaction, mut notes: Vec<String>) -> Self {
-        if satisfaction.undated > 0 {
-            notes.push(format!(
-                "{} rows have no date, and are in no period",
-                satisfaction.undated
-            ));
+    let name = |column: usize| table.columns()[column].clone();
+    let earlier = table
+        .prediction_column()
+        .filter(|_| !wants_model && reading.labels.is_empty());
+    let mut evidence = match (&labels, earlier) {
+        (Some(labels), _) if !wants_model => of_cells(
+            table,
+            labels,
+            LabelSource::Column(name(table.label_column()?)),
+            Errors::None,
+        )?,
+        (None, Some(column)) => {
+            let (cells, map) = (table.cells(column), &reading.label_map);
+            let labels = Labels::read_at(table.place(), cells, map, &[], limits::LABELS)?;
+            of_cells(
+                table,
+                &labels,
+                LabelSource::Predictions(name(column)),
+                Errors::Spread,
+            )?
         }
-        Self {
-            satisfaction,
-            notes,
+        _ => {
+            let model = sources.model.cloned().map_or_else(builtin, Ok)?;
+            let mut notes = Vec::new();
+            let truth = match (sources.sample, &labels) {
+                (Some(sample), _) => Some(matched(table, sample, &breakdown, &mut notes)?),
+                (None, Some(labels)) => in_column(table, labels, &mut notes)?,
+                (None, None) => None,
+            };
+            by_model(table, &model.among(&reading.labels)?, reading, truth, notes)?
         }
-    }
+    };
+    let read = Note::of_reading(table.notes());
+    evidence.notes.retain(|note| !read.contains(note));
+    evidence.notes.splice(..0, read);
+    Ok(breakdown.measure(evidence))
 }
 
-fn builtin() -> Result<Classifier> {
+pub(super) fn builtin() -> Result<Classifier> {
     #[cfg(feature = "builtin")]
     return Ok(Classifier::builtin());
     #[cfg(not(feature = "builtin"))]
-    Err(mashair_pipeline::Error::MissingFeature {
-        feature: "builtin",
-        needed_by: "satisfaction with no model and no labels",
-    }
-    .into())
+    Err(crate::Error::Model(
+        mashair_pipeline::Error::MissingFeature {
+            feature: "builtin",
+            needed_by: "satisfaction with no model and no labels",
+        },
+    ))
 }
 
-fn by_labels(
+fn missing(sides: &[Option<Side>]) -> Option<usize> {
+    Some(sides.iter().filter(|side| side.is_none()).count()).filter(|&rows| rows > 0)
+}
+
+fn of_cells(
     table: &Table,
     labels: &Labels,
-    options: &SatisfactionOptions,
-    notes: &mut Vec<String>,
-) -> Result<Satisfaction> {
-    let origin = format!("the column {}", table.columns()[table.label_column()?]);
-    let labels: Vec<_> = labels.names().collect();
-    let satisfaction = Satisfaction::new(
-        table,
-        RowLabels {
-            origin: &origin,
-            labels: &labels,
-            truth: None,
-        },
-        options,
-    )?;
-    let unscored = satisfaction.overall.share.unscored;
-    if unscored > 0 {
-        notes.push(format!(
-            "{unscored} rows have no label and are left out. With `--model builtin` they are \
-             predicted, and the labelled rows correct the model's errors"
-        ));
-    }
-    Ok(satisfaction)
-}
-
-fn by_earlier_predictions(
-    table: &Table,
-    column: usize,
-    options: &SatisfactionOptions,
-    notes: &mut Vec<String>,
-) -> Result<Satisfaction> {
-    notes.push(BIASED.to_owned());
-    let predicted = Labels::read(table.cells(column), &LabelMap::default())?;
-    let labels = RowLabels {
-        origin: &format!("the predictions in the column {}", table.columns()[column]),
-        labels: &Vec::from_iter(predicted.names()),
-        truth: None,
-    };
-    Satisfaction::new(table, labels, options)
+    source: LabelSource,
+    errors: Errors,
+) -> Result<Evidence> {
+    let mut evidence = Evidence::new(source, sides(table, labels)?, errors);
+    evidence.notes = Note::of_reading(&labels.notes);
+    evidence
+        .notes
+        .extend(missing(&evidence.sides).map(|rows| Note::Unlabelled { rows }));
+    Ok(evidence)
 }
 
 fn by_model(
     table: &Table,
     model: &Classifier,
-    truth: Option<&Labels>,
-    options: &SatisfactionOptions,
-    notes: &mut Vec<String>,
-) -> Result<Satisfaction> {
-    let predictions = model.predict_table(table)?;
-    let labels: Vec<_> = predictions
-        .iter()
-        .map(|prediction| prediction.label())
-        .collect();
-    let truth = truth
-        .map(|truth| true_sample(table, model, truth, notes))
-        .transpose()?
-        .flatten();
-    let origin = match model.is_builtin() {
-        true => "the built-in model".to_owned(),
-        false => format!("a trained model, of recipe {}", model.name()),
+    reading: &ReadOptions,
+    mut truth: Option<Vec<Option<Side>>>,
+    mut notes: Vec<Note>,
+) -> Result<Evidence> {
+    let predicted = PredictedSides::new(model, &reading.label_map)?;
+    let sides = predicted.of(table, &Vec::from_iter(0..table.len()))?;
+    for note in Note::of_reading(&predicted.notes) {
+        notes.extend((!notes.contains(&note)).then_some(note));
+    }
+    let labels = reading.labels.clone();
+    notes.extend((!labels.is_empty()).then_some(Note::Among { labels }));
+    notes.extend(missing(&sides).map(|rows| Note::Unscored { rows }));
+    if let Some(truth) = &mut truth {
+        // Rows that trained the model say nothing of its errors.
+        let column = table.text_column()?;
+        let forget = |(row, side): (usize, &mut Option<Side>)| {
+            side.take_if(|_| model.has_seen(table.cell(row, column)))
+        };
+        let rows = truth.par_iter_mut().enumerate().filter_map(forget).count();
+        notes.extend((rows > 0).then_some(Note::SampleSeen { rows }));
+    }
+    let (source, own) = match model.is_builtin() {
+        true => (LabelSource::Builtin, None),
+        false => (
+            LabelSource::Trained(model.name().to_owned()),
+            OwnErrors::new(table, &predicted, &sides)?,
+        ),
     };
-    let labels = RowLabels {
-        origin: &origin,
-        labels: &labels,
-        truth: truth.as_deref(),
-    };
-    let satisfaction = Satisfaction::new(table, labels, options)?;
-    let unscored = satisfaction.overall.share.unscored;
-    if unscored > 0 {
-        notes.push(format!(
-            "{unscored} rows have no usable text and are left out"
-        ));
-    }
-    let uncorrected = satisfaction
-        .groups
-        .iter()
-        .filter(|group| group.corrected.is_none())
-        .count();
-    if truth.is_none() {
-        notes.push(BIASED.to_owned());
-    } else if uncorrected > 0 {
-        notes.push(format!(
-            "groups with too few labelled rows to be corrected: {uncorrected}"
-        ));
-    }
-    if satisfaction.overall.corrected.is_some() {
-        notes.push(
-            "the corrected shares assume that the labelled rows were drawn at random".to_owned(),
-        );
-    }
-    Ok(satisfaction)
+    Ok(Evidence {
+        truth,
+        notes,
+        ..Evidence::new(source, sides, own.map_or(Errors::Spread, Errors::Own))
+    })
 }
 
-/// The labels that can show the model's errors.
-fn true_sample<'a>(
+/// The label column as a sample. One with no polarity at all is about something else.
+fn in_column(
     table: &Table,
-    model: &Classifier,
-    truth: &'a Labels,
-    notes: &mut Vec<String>,
-) -> Result<Option<Vec<Option<&'a str>>>> {
-    if !truth
-        .classes
-        .iter()
-        .any(|class| class.ends_with("positive") || class.ends_with("negative"))
-    {
-        notes
-            .push("the predictions are not corrected: no label is positive or negative".to_owned());
+    labels: &Labels,
+    notes: &mut Vec<Note>,
+) -> Result<Option<Vec<Option<Side>>>> {
+    if labels.classes.iter().all(|class| Side::of(class).is_none()) {
+        let column = table.columns()[table.label_column()?].clone();
+        notes.push(Note::SampleUnusable { column });
         return Ok(None);
     }
-    let column = table.text_column()?;
-    let mut sample: Vec<_> = truth.names().collect();
-    let forget_seen = |(row, label): (usize, &mut Option<&str>)| {
-        label
-            .take_if(|_| model.has_seen(table.cell(row, column)))
-            .map(drop)
-    };
-    let seen = sample
-        .par_iter_mut()
-        .enumerate()
-        .filter_map(forget_seen)
-        .count();
-    if seen > 0 {
-        notes.push(format!("the model was trained on {seen} of the labelled rows, so the correction does not use them"));
+    notes.extend(Note::of_reading(&labels.notes));
+    sides(table, labels).map(Some)
+}
+
+/// The sides of `sample`, put back on the rows that it was drawn from. Each goes to one copy of its
+/// text: in its own group, if the sample has the columns of the groups.
+fn matched(
+    table: &Table,
+    sample: &Corpus,
+    breakdown: &Breakdown,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Option<Side>>> {
+    sample.require_polarities()?;
+    let own = By::new(sample.table(), &breakdown.options.by).ok();
+    let mut waiting: HashMap<u64, HashMap<Option<Vec<String>>, Vec<Side>>> = HashMap::default();
+    for (row, fingerprint) in sample.fingerprints().into_iter().enumerate().rev() {
+        let groups = waiting.entry(fingerprint).or_default();
+        let side = Side::of(&sample.classes()[sample.labels()[row] as usize]);
+        groups
+            .entry(own.as_ref().map(|by| by.key(row)))
+            .or_default()
+            .extend(side);
     }
-    Ok(Some(sample))
+    let take = |(row, fingerprint)| {
+        let groups = waiting.get_mut(&fingerprint)?;
+        groups
+            .get_mut(&own.as_ref().map(|_| breakdown.by.key(row)))?
+            .pop()
+    };
+    let fingerprints = table.fingerprints(table.text_column()?);
+    let truth: Vec<_> = fingerprints.into_iter().enumerate().map(take).collect();
+    let rows = sample.len() - truth.iter().flatten().count();
+    notes.extend(Note::of_reading(sample.notes()));
+    notes.extend((rows > 0).then_some(Note::SampleUnmatched { rows }));
+    Ok(truth)
 }

@@ -1,7 +1,7 @@
-//! The satisfied share of customers, by group and over time.
+//! The satisfied share of customers: by group, by topic and over time.
 //!
-//! The labels come from the caller, so they can be people's or any model's. Counting a model's
-//! labels is biased by its errors; with true labels for some rows, that is corrected.
+//! [`measure_satisfaction`] finds the labels, in the table or with a model. [`Satisfaction::new`]
+//! takes labels that you have.
 //!
 //! ```
 //! use mashair_corpus::Corpus;
@@ -9,7 +9,7 @@
 //!
 //! let corpus = Corpus::from_pairs([("ممتاز", "pos"), ("بطيء", "neg"), ("غالي", "neg"), ("متى", "neu")]);
 //! let labels = [Some("positive"), Some("negative"), Some("negative"), Some("neutral")];
-//! let labels = RowLabels { origin: "people", labels: &labels, truth: None };
+//! let labels = RowLabels::given("people", &labels);
 //! let result = Satisfaction::new(corpus.table(), labels, &SatisfactionOptions::default())?;
 //! assert_eq!(result.overall.share.satisfied, Some(1.0 / 3.0));
 //! # Ok::<(), mashair_workflow::Error>(())
@@ -18,49 +18,57 @@
 mod complaints;
 mod correction;
 mod dates;
+mod estimate;
+mod evidence;
+mod findings;
 mod measure;
+mod model_error;
 mod periods;
+mod significance;
 mod summary;
 mod survey;
+mod topics;
+mod trend;
 
-use std::collections::BTreeSet;
-
-use foldhash::HashMap;
-use mashair_corpus::internal::list;
-use mashair_corpus::{Table, normalize_label};
-use mashair_eval::Interval;
+use mashair_corpus::Table;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use dates::DateOrder;
-pub use measure::{MeasuredSatisfaction, corrected_satisfaction, measure_satisfaction};
+pub use evidence::{LabelSource, RowLabels};
+pub use findings::Finding;
+pub use measure::{Sources, measure_satisfaction, read_sample};
 pub use summary::{
     Complaint, Corrected, GroupSatisfaction, Period, PeriodSatisfaction, Satisfaction, Share,
+    TopicShare,
 };
 pub use survey::Survey;
+pub use trend::{TopicChange, Trend, Verdict};
 
-use crate::Result;
 use crate::explore::check_top;
-use crate::groups::{self, Group};
-use crate::side::{Side, fraction};
+use crate::groups::{By, Group};
 use crate::words::Words;
+use crate::{Note, Result};
 use complaints::Complaints;
-use correction::Correction;
+use estimate::{Estimate, Estimator};
+use evidence::Evidence;
 use periods::Calendar;
 
 /// How to break satisfaction down.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SatisfactionOptions {
-    /// A column to group the rows by, such as the company.
-    pub by: Option<String>,
+    /// The columns to group the rows by, such as the company and the branch.
+    pub by: Vec<String>,
     /// A column of dates, to follow each group over time.
     pub date_column: Option<String>,
     /// The length of the periods. Months by default.
     pub period: Period,
     /// What `03/04/2024` means. Needed only when no date in the column settles it.
     pub date_order: Option<DateOrder>,
-    /// How many complaint phrases to find for each group: 10 by default, and at most 1,000.
+    /// How many complaint phrases to find for each group, and half as many for each of its topics:
+    /// 10 by default, and at most 1,000. With none, no text is quoted either.
     pub complaints: usize,
     /// A survey's figures, to set beside the groups'.
     pub survey: Survey,
@@ -69,7 +77,7 @@ pub struct SatisfactionOptions {
 impl Default for SatisfactionOptions {
     fn default() -> Self {
         Self {
-            by: None,
+            by: Vec::new(),
             date_column: None,
             period: Period::Month,
             date_order: None,
@@ -77,20 +85,6 @@ impl Default for SatisfactionOptions {
             survey: Survey::default(),
         }
     }
-}
-
-/// The label of each row of a table, in any spelling that [`normalize_label`] knows.
-#[derive(Clone, Copy, Debug)]
-pub struct RowLabels<'a> {
-    /// Where they came from, for the report: "the built-in model", say.
-    pub origin: &'a str,
-    /// The labels to count. `None` is a row with no usable text or no label.
-    pub labels: &'a [Option<&'a str>],
-    /// When `labels` are predictions, the true labels of some rows, to correct for the errors.
-    ///
-    /// These rows must be a random sample within each group and predicted label, and the model
-    /// must not have been trained on them.
-    pub truth: Option<&'a [Option<&'a str>]>,
 }
 
 impl Satisfaction {
@@ -105,115 +99,120 @@ impl Satisfaction {
         labels: RowLabels<'_>,
         options: &SatisfactionOptions,
     ) -> Result<Self> {
+        let breakdown = Breakdown::new(table, options)?;
+        Ok(breakdown.measure(Evidence::of(table, labels)?))
+    }
+}
+
+/// The groups and periods of a table. It is made first, so that a wrong setting stops no long work.
+struct Breakdown<'a> {
+    table: &'a Table,
+    options: &'a SatisfactionOptions,
+    by: By<'a>,
+    /// The groups, and then all rows together.
+    groups: Vec<Group>,
+    surveyed: Vec<Option<f64>>,
+    calendar: Option<Calendar>,
+}
+
+impl<'a> Breakdown<'a> {
+    fn new(table: &'a Table, options: &'a SatisfactionOptions) -> Result<Self> {
         check_top(options.complaints)?;
-        let column =
-            |name: &Option<String>| name.as_deref().map(|name| table.column(name)).transpose();
-        let (by, date_column) = (column(&options.by)?, column(&options.date_column)?);
-        let sides = read_sides(table, labels.labels)?;
-        let truth = labels
-            .truth
-            .map(|truth| read_sides(table, truth))
-            .transpose()?;
-        let all = Group {
+        let by = By::new(table, &options.by)?;
+        let mut groups = by.groups(0..table.len())?;
+        groups.push(Group {
             name: "all".to_owned(),
             rows: (0..table.len()).collect(),
-        };
-        let groups = by
-            .map(|by| groups::by_column(table, by))
-            .transpose()?
-            .unwrap_or_default();
-        let surveyed = options.survey.match_groups(groups.iter().chain([&all]))?;
-        let calendar = date_column
-            .map(|column| Calendar::new(table, column, options))
-            .transpose()?;
-        let correction = truth
-            .as_deref()
-            .map(|truth| Correction::new(&sides, truth, &all.rows));
-        // A table of labels alone still has a satisfied share.
-        let text_column = table
-            .text_column()
-            .ok()
-            .filter(|&column| options.complaints > 0 && Some(column) != by);
-        let words = text_column.map(|column| Words::new(table, column));
-        let complaints = words
-            .as_ref()
-            .map(|words| Complaints::new(words, &sides, options.complaints));
-
-        let measure = |(group, survey): (&Group, Option<f64>)| GroupSatisfaction {
-            name: group.name.clone(),
-            share: share(&sides, &group.rows),
-            corrected: correction
-                .as_ref()
-                .and_then(|correction| correction.of(&group.rows)),
-            survey,
-            periods: calendar
-                .as_ref()
-                .map_or_else(Vec::new, |calendar| calendar.periods(&sides, &group.rows)),
-            complaints: complaints
-                .as_ref()
-                .map_or_else(Vec::new, |complaints| complaints.of(&group.rows)),
-        };
-        let mut measured: Vec<_> = groups
-            .par_iter()
-            .chain([&all])
-            .zip(surveyed)
-            .map(measure)
-            .collect();
-        let mut overall = measured.remove(groups.len());
-        if by.is_none() {
-            measured.push(overall.clone());
-        } else if let Some(correction) = &correction {
-            overall.corrected = correction.of_all(&groups);
-        }
+        });
+        let dates = options.date_column.as_ref();
+        let calendar = dates.map(|name| Calendar::new(table, table.column(name)?, options));
         Ok(Self {
-            source: table.place().name.clone(),
-            labels_from: labels.origin.to_owned(),
-            by: by.map(|by| table.columns()[by].clone()),
-            period: calendar.as_ref().map(|_| options.period),
-            undated: calendar.as_ref().map_or(0, Calendar::undated),
-            overall,
-            groups: measured,
+            surveyed: options.survey.match_groups(groups.iter())?,
+            calendar: calendar.transpose()?,
+            table,
+            options,
+            by,
+            groups,
         })
     }
-}
 
-fn read_sides(table: &Table, labels: &[Option<&str>]) -> Result<Vec<Option<Side>>> {
-    crate::error::check_one_a_row(table, "labels", labels.len())?;
-    let mut known: HashMap<&str, Option<Side>> = HashMap::default();
-    let mut names = BTreeSet::new();
-    let mut read = |label: &str| {
-        let name = normalize_label(label)?;
-        let side = Side::of(&name);
-        names.insert(name);
-        Some(side)
-    };
-    let side = |&label: &Option<_>| *known.entry(label?).or_insert_with_key(|label| read(label));
-    let sides = labels.iter().map(side).collect();
-    let is_polarity = |name: &String| name == "neutral" || Side::of(name) != Side::Neither;
-    if !names.is_empty() && !names.iter().any(is_polarity) {
-        return Err(table.place().malformed(format!(
-            "satisfaction needs positive and negative labels, but these are {}. Rename them, as in \
-             `--map-label \"1,2=negative; 3=neutral; 4,5=positive\"`, or give `--model`",
-            list(&Vec::from_iter(names))
-        )).into());
+    /// The text column, which a table of labels alone lacks.
+    fn text_column(&self) -> Option<usize> {
+        let column = self.table.text_column().ok();
+        column.filter(|column| !self.by.columns.contains(column))
     }
-    Ok(sides)
-}
 
-fn share(sides: &[Option<Side>], rows: &[usize]) -> Share {
-    let mut counts = [0; 3];
-    rows.iter()
-        .filter_map(|&row| sides[row])
-        .for_each(|side| counts[side as usize] += 1);
-    let [positive, negative, neutral] = counts;
-    let satisfied = fraction(positive, positive + negative);
-    Share {
-        rows: rows.len(),
-        positive,
-        negative,
-        neutral,
-        unscored: rows.len() - positive - negative - neutral,
-        satisfied,
-        interval: satisfied.map(|_| Interval::wilson(positive, positive + negative)),
+    fn measure(self, mut evidence: Evidence) -> Satisfaction {
+        let mut notes = std::mem::take(&mut evidence.notes);
+        let estimator = Estimator::new(&evidence, &self.groups);
+        let quoted = self.text_column().filter(|_| self.options.complaints > 0);
+        let words = quoted.map(|column| Words::for_complaints(self.table, column));
+        let trends = self
+            .calendar
+            .as_ref()
+            .map(|calendar| trend::tests(calendar, &evidence, &self.groups));
+        let describe = |(place, group): (usize, &Group)| {
+            let estimate = estimator.of_group(place);
+            let test = trends.as_ref().map(|trends| &trends[place]);
+            let complaints = words
+                .as_ref()
+                .map(|words| Complaints::new(words, &evidence.sides, &group.rows));
+            let periods = self.periods(group, &estimate);
+            let wanted = self.options.complaints;
+            GroupSatisfaction {
+                name: group.name.clone(),
+                share: estimate.share,
+                corrected: estimate.corrected,
+                survey: self.surveyed[place],
+                trend: test.map(|test| test.describe(&periods)),
+                periods,
+                topics: topics::of_group(
+                    &evidence,
+                    &estimate,
+                    group,
+                    complaints.as_ref(),
+                    wanted.div_ceil(2),
+                ),
+                complaints: complaints
+                    .map_or_else(Vec::new, |complaints| complaints.of_group(wanted)),
+            }
+        };
+        let (all, groups) = self.groups.split_last().expect("all rows make a group");
+        let overall = describe((groups.len(), all));
+        let mut groups: Vec<_> = groups.par_iter().enumerate().map(describe).collect();
+        if groups.is_empty() {
+            groups.push(overall.clone());
+        }
+        let score = |group: &GroupSatisfaction| group.share.satisfied.unwrap_or(-1.0);
+        groups.sort_by(|a, b| score(b).total_cmp(&score(a)));
+        topics::compare(&mut groups, &overall);
+
+        let undated = self.calendar.as_ref().map_or(0, Calendar::undated);
+        notes.extend((undated > 0).then_some(Note::Undated { rows: undated }));
+        notes.extend(estimator.notes(&overall, &groups));
+        let rows_to_label = notes.iter().find_map(|note| match note {
+            Note::LabelMore { rows, .. } => Some(*rows),
+            _ => None,
+        });
+        Satisfaction {
+            source: self.table.place().name.clone(),
+            labels_from: evidence.source.clone(),
+            by: self.by.name(),
+            period: self.calendar.as_ref().map(|_| self.options.period),
+            undated,
+            findings: findings::find(&overall, &groups),
+            notes,
+            rows_to_label,
+            overall,
+            groups,
+        }
+    }
+
+    fn periods(&self, group: &Group, estimate: &Estimate) -> Vec<PeriodSatisfaction> {
+        let periods = self
+            .calendar
+            .as_ref()
+            .map(|calendar| calendar.periods(&group.rows, estimate));
+        periods.unwrap_or_default()
     }
 }

@@ -6,49 +6,55 @@ use jiff::Span;
 use jiff::civil::Date;
 use mashair_corpus::Table;
 
-use super::{Period, PeriodSatisfaction, SatisfactionOptions, dates, share};
+use super::estimate::Estimate;
+use super::{Period, PeriodSatisfaction, SatisfactionOptions, dates};
 use crate::Result;
-use crate::side::Side;
 
 pub(super) struct Calendar {
     period: Period,
-    /// The first day of each row's period.
-    starts: Vec<Option<Date>>,
+    dates: Vec<Option<Date>>,
+    /// The first day of the earliest period.
     earliest: Date,
 }
 
 impl Calendar {
     pub(super) fn new(table: &Table, column: usize, options: &SatisfactionOptions) -> Result<Self> {
-        let start = |date: Date| match options.period {
+        let dates = dates::read(table, column, options.date_order)?;
+        let earliest = dates.iter().flatten().min().copied().unwrap_or(Date::ZERO);
+        let mut calendar = Self {
+            period: options.period,
+            dates,
+            earliest,
+        };
+        calendar.earliest = calendar.start(earliest);
+        Ok(calendar)
+    }
+
+    pub(super) fn date(&self, row: usize) -> Option<Date> {
+        self.dates[row]
+    }
+
+    /// The first day of the period that `date` is in.
+    pub(super) fn start(&self, date: Date) -> Date {
+        match self.period {
             Period::Day => date,
             Period::Week => {
                 date.saturating_sub(Span::new().days(date.weekday().to_monday_zero_offset()))
             }
             Period::Month => date.first_of_month(),
-        };
-        let dates = dates::read(table, column, options.date_order)?;
-        let starts: Vec<_> = dates.into_iter().map(|date| date.map(start)).collect();
-        let earliest = starts.iter().flatten().min().copied().unwrap_or(Date::ZERO);
-        Ok(Self {
-            period: options.period,
-            starts,
-            earliest,
-        })
+        }
     }
 
     pub(super) fn undated(&self) -> usize {
-        self.starts.iter().filter(|start| start.is_none()).count()
+        self.dates.iter().filter(|date| date.is_none()).count()
     }
 
-    pub(super) fn periods(
-        &self,
-        sides: &[Option<Side>],
-        rows: &[usize],
-    ) -> Vec<PeriodSatisfaction> {
+    /// The periods of a group's `rows`.
+    pub(super) fn periods(&self, rows: &[usize], estimate: &Estimate) -> Vec<PeriodSatisfaction> {
         let mut periods: BTreeMap<Date, Vec<usize>> = BTreeMap::new();
         for &row in rows {
-            if let Some(start) = self.starts[row] {
-                periods.entry(start).or_default().push(row);
+            if let Some(date) = self.dates[row] {
+                periods.entry(self.start(date)).or_default().push(row);
             }
         }
         let months = |date: Date| i64::from(date.year()) * 12 + i64::from(date.month());
@@ -66,7 +72,7 @@ impl Calendar {
                 name,
                 start: start.to_string(),
                 index: index as usize,
-                share: share(sides, &rows),
+                share: estimate.of_part(&rows),
             }
         };
         periods.into_iter().map(describe).collect()

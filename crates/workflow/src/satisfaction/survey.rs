@@ -5,8 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use foldhash::HashMap;
-use mashair_corpus::internal::{fold, trim};
-use mashair_corpus::internal::{list, quote};
+use mashair_corpus::internal::{fold, list, quote, trim};
 use mashair_corpus::{ReadOptions, Table};
 use serde::{Deserialize, Serialize};
 

@@ -136,10 +136,8 @@ fn the_workbook_hides_old_labels_and_never_replaces_a_raters_work() {
         "texts.csv",
         "text,label,shop\n=1+1 غلط,neg,North\nتمام,pos,South\n",
     );
-    let options = AnnotateOptions {
-        show: vec!["shop".to_owned()],
-        ..AnnotateOptions::default()
-    };
+    let mut options = AnnotateOptions::default();
+    options.show = vec!["shop".to_owned()];
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("raters.xlsx");
     write_workbook(&texts, &path, &options).unwrap();
@@ -171,4 +169,32 @@ fn the_workbook_hides_old_labels_and_never_replaces_a_raters_work() {
         write_workbook(&texts, &path, &options).unwrap_err(),
         &["a rater's labels"],
     );
+}
+
+#[test]
+fn a_typo_is_named_and_leaves_the_kappa_on_two_labels() {
+    let rated = joined([
+        "id,text,label\n1,أ,pos\n2,ب,neg\n3,ج,neg\n4,د,neutral\n",
+        "id,text,label\n3,ج,negativ\n1,أ,pos\n2,ب,neg\n4,د,pos\n",
+    ]);
+    let summary = rated.unwrap().summary(Missing::Complete);
+    assert_eq!(summary.binary.unwrap().fleiss_kappa, Some(1.0));
+    assert_has(
+        &summary.notes[0],
+        &["negativ", "line 2", &summary.agreement.raters[1]],
+    );
+}
+
+#[test]
+fn a_vote_on_polarity_leads_with_its_own_kappa() {
+    let rated = joined([
+        "id,text,label\n1,أ,pos\n2,ب,very negative\n3,ج,neutral\n",
+        "id,text,label\n1,أ,very positive\n2,ب,neg\n3,ج,neutral\n",
+    ]);
+    let summary = rated.unwrap().vote_on_polarity().summary(Missing::Complete);
+    assert_eq!(
+        (summary.agreement.fleiss_kappa, summary.unanimous),
+        (Some(1.0), 3)
+    );
+    assert!(summary.as_given.unwrap().fleiss_kappa.unwrap() < 0.5);
 }

@@ -1,172 +1,113 @@
-use mashair_corpus::Corpus;
-use mashair_workflow::clean::{CleanOptions, Cleaned, DropRule, PersonalData, clean};
+use mashair_corpus::{Corpus, Table};
+use mashair_workflow::Error;
+use mashair_workflow::clean::{CleanOptions, DropRule, PersonalData, clean};
 
-use crate::{assert_has, awkward_text, rows, table};
+use crate::{awkward_text, table};
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|&item| item.to_owned()).collect()
 }
 
-fn column(cleaned: &Cleaned, name: &str) -> Vec<String> {
-    let table = &cleaned.table;
+fn with(change: impl FnOnce(&mut CleanOptions)) -> CleanOptions {
+    let mut options = CleanOptions::default();
+    change(&mut options);
+    options
+}
+
+/// One column of the cleaned rows.
+fn kept(raw: &Table, options: &CleanOptions, name: &str) -> Vec<String> {
+    let table = clean(raw, options).unwrap().table().unwrap();
     table
         .cells(table.column(name).unwrap())
         .map(str::to_owned)
         .collect()
 }
 
-fn dropping_nothing() -> CleanOptions {
-    CleanOptions {
-        drop_empty: false,
-        drop_retweets: false,
-        drop_links: false,
-        drop_non_arabic: false,
-        drop_duplicates: false,
-        ..CleanOptions::default()
-    }
-}
-
-fn redacted(text: &str, options: &CleanOptions) -> String {
-    let corpus = Corpus::from_pairs([(text, "neg")]);
-    column(&clean(corpus.table(), options).unwrap(), "text").remove(0)
-}
-
 const RAW: &str = "id,text\n1,الطلب تأخر\n2,RT @a: الطلب وصل\n3,عرض اليوم https://t.co/x\n4,very slow app\n\
-    5,@b الطلب تاخـــر!!\n6,\n7,my iphone خربان\n8,راسلوني a@example.org\n9,RT العربية قالت\n";
+    5,@b الطلب تاخـــر!!\n6,@b\n7,my iphone خربان\n8,راسلوني a@example.org\n9,RT العربية قالت\n10,👎\n";
 
 #[test]
-fn each_rule_counts_its_rows_and_can_be_switched_off() {
+fn the_default_keeps_every_opinion_and_the_paper_does_not() {
     let raw = table("raw.csv", RAW);
-    let cleaned = clean(&raw, &CleanOptions::default()).unwrap();
-    assert_eq!(column(&cleaned, "id"), ["1", "7", "8", "9"]);
-    let rules = [
-        DropRule::Empty,
-        DropRule::Retweet,
-        DropRule::Link,
-        DropRule::NotArabic,
-        DropRule::Duplicate,
-    ];
-    assert_eq!(cleaned.summary.dropped, rules.map(|rule| (rule, 1)).into());
-    assert_eq!(cleaned.summary.redacted[&PersonalData::Email], 1);
-
-    let nothing = CleanOptions {
-        remove_emails: false,
-        remove_handles: false,
-        ..dropping_nothing()
-    };
-    assert_eq!(rows(&clean(&raw, &nothing).unwrap().table), rows(&raw));
-}
-
-#[test]
-fn phone_numbers_go_however_they_are_typed() {
-    let numbers = [
-        "0501234567",
-        "٠٥٠١٢٣٤٥٦٧",
-        "۰۵۰۱۲۳۴۵۶۷",
-        "050 123 4567",
-        "٠٥٠ ١٢٣ ٤٥٦٧",
-        "050-123-4567",
-        "050 - 123 - 4567",
-        "0 5 0 1 2 3 4 5 6 7",
-        "+966501234567",
-        "+966 50 123 4567",
-        "00966 50 123 4567",
-        "966501234567+",
-        "(011) 234 5678",
-        "+20 (10) 1234 5678",
-        "01012345678",
-        "06.12.34.56.78",
-        "06 12 34 56 78",
-        "05-12-34-56-78",
-        "501234567",
-        "50 123 4567",
-        "9988 7766",
-        "99887766",
-        "050\u{200f} 123\u{a0}4567",
-        "+1 202 555 0147",
-        "0500000000",
-    ];
-    for number in numbers {
-        assert_eq!(
-            redacted(&format!("رقمي {number} كلموني"), &dropping_nothing()),
-            "رقمي كلموني",
-            "{number}"
-        );
-    }
-    let beside_others = [
-        ("رقمي0501234567وشكرا", "رقمي وشكرا"),
-        ("0501234567 0559876543", ""),
-        ("0501234567,0559876543", ","),
-        ("1.0501234567 اتصلوا", "1. اتصلوا"),
-        ("050 123 4567 3 مرات", "3 مرات"),
-        ("دفعت 250 0501234567", "دفعت 250"),
-        ("+966 50 123 4567 5 ريال", "5 ريال"),
-        ("0501234567 01/02/2024", "01/02/2024"),
-    ];
-    for (text, expected) in beside_others {
-        assert_eq!(redacted(text, &dropping_nothing()), expected);
-    }
-}
-
-#[test]
-fn prices_dates_and_times_stay() {
-    let figures = [
-        "350 ريال",
-        "12345678 ريال",
-        "1,250,000",
-        "١٢٬٣٤٥٬٦٧٨",
-        "12 345 678 دينار",
-        "25000000",
-        "1234567.89",
-        "$12345678",
-        "1000-2000",
-        "1250 - 1375",
-        "199 299 399",
-        "2019-2023",
-        "2024-03-05",
-        "05-03-2024",
-        "٠٥/٠٣/٢٠٢٤",
-        "05.03.2024 10:30",
-        "05-03-24 10:30",
-        "2024-03-05 09:15:30",
-        "05 03 2024",
-        "20240305",
-        "1445/08/24",
-        "08:30-10:45",
-        "0.123456789",
-        "3.14159265",
-        "1559830030167019521",
-        "01/02/2024 - 05/02/2024",
-    ];
-    for figure in figures {
-        let text = format!("كان {figure} أمس");
-        assert_eq!(redacted(&text, &dropping_nothing()), text);
-    }
-}
-
-#[test]
-fn names_go_in_any_spelling_but_other_words_stay() {
-    let options = CleanOptions {
-        remove_names: strings(&["أحمد", "علي", "عبد الله", "Sara"]),
-        ..dropping_nothing()
-    };
-    let text = "شكرا لاحمد وعبد اللّه SARA على الرد يا علي والحمد لله #شكرا_أحمد";
     assert_eq!(
-        redacted(text, &options),
-        "شكرا على الرد يا والحمد لله #شكرا_"
+        kept(&raw, &CleanOptions::default(), "id"),
+        ["1", "3", "4", "5", "7", "8", "9", "10"]
+    );
+    assert_eq!(
+        kept(&raw, &CleanOptions::aracust(), "id"),
+        ["1", "7", "8", "9"]
+    );
+    let summary = clean(&raw, &CleanOptions::aracust()).unwrap().summary;
+    use DropRule::*;
+    assert_eq!(
+        summary.dropped,
+        [
+            (Empty, 1),
+            (Retweet, 1),
+            (Link, 1),
+            (NotArabic, 2),
+            (Duplicate, 1)
+        ]
+        .into()
+    );
+    assert_eq!(summary.redacted[&PersonalData::Email], 1);
+}
+
+#[test]
+fn a_copy_goes_if_it_is_long_or_has_the_same_author_or_id() {
+    let long = "قاطعوا هذه الشركة حتى تعيد لنا كل المبالغ التي خصمتها";
+    let raw = table(
+        "raw.csv",
+        format!(
+            "id,user,text\n1,a,ممتاز\n2,b,ممتاز\n3,a,ممتاز!\n4,Anonymous,سيء\n5,Anonymous,سيء\n6,,سيء\n7,,سيء\n7,,سيء\n8,a,{long}\n9,b,@x {long}\n"
+        ),
+    );
+    assert_eq!(
+        kept(&raw, &CleanOptions::default(), "id"),
+        ["1", "2", "4", "5", "6", "7", "8"]
     );
 }
 
 #[test]
-fn personal_data_leaves_the_other_columns_too() {
-    let export = r#"{"id":1559830030167019521,"order":"4400123987","text":"@sami النت بطيء","note":"call 0501234567 or s@example.org","user":{"screen_name":"sami","location":"جدة"}}"#;
-    let cleaned = clean(&table("raw.jsonl", export), &CleanOptions::default()).unwrap();
-    assert_eq!(cleaned.summary.emptied_columns, ["user.screen_name"]);
+fn names_go_in_any_spelling_but_other_words_stay() {
+    let options = with(|options| options.names = strings(&["أحمد", "علي", "عبد الله", "Sara"]));
+    let raw = Corpus::from_pairs([(
+        "شكرا لاحمد وعبد اللّه SARA على الرد يا علي والحمد لله #شكرا_أحمد",
+        "pos",
+    )]);
+    assert_eq!(
+        kept(raw.table(), &options, "text"),
+        ["شكرا [اسم] [اسم] [اسم] على الرد يا [اسم] والحمد لله #شكرا_[اسم]"]
+    );
+}
+
+#[test]
+fn only_the_needed_columns_are_written_and_they_are_unchanged() {
+    let export = r#"{"data":{"id":1559830030167019521,"created_at":"2024-03-31","sku":"SKU 12345678","text":"@sami النت بطيء","whom":"Sami","user":{"id":7,"created_at":"2010-01-01"}}}"#;
+    let raw = table("raw.jsonl", export);
+    let cleaned = clean(
+        &raw,
+        &with(|options| options.keep_columns = strings(&["data.sku"])),
+    )
+    .unwrap();
+    assert_eq!(
+        cleaned.summary.left_out_columns,
+        ["data.whom", "data.user.id", "data.user.created_at"]
+    );
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.jsonl");
     cleaned.write(&path, None).unwrap();
-    let expected = r#"{"id":1559830030167019521,"order":"4400123987","text":"النت بطيء","note":"call or","user":{"screen_name":"","location":"جدة"}}"#;
-    assert_eq!(std::fs::read_to_string(path).unwrap().trim(), expected);
+    let written = std::fs::read_to_string(path).unwrap();
+    crate::assert_has(
+        &written,
+        &[
+            ":1559830030167019521",
+            "2024-03-31",
+            "SKU 12345678",
+            "[مستخدم] النت بطيء",
+        ],
+    );
+    assert!(!written.to_lowercase().contains("sami") && !written.contains("2010"));
 }
 
 #[test]
@@ -175,45 +116,44 @@ fn a_place_or_a_time_zone_keeps_a_row() {
         "raw.csv",
         "id,text,location,time_zone\n1,أ ب,\"جده, السعودية\",\n2,ج د,London,Riyadh\n3,ه و,جدهم,Cairo\n4,ز ح,,\n",
     );
-    let options = CleanOptions {
-        places: strings(&["جدة"]),
-        time_zones: strings(&["Asia/Riyadh"]),
-        ..CleanOptions::default()
-    };
-    assert_eq!(column(&clean(&raw, &options).unwrap(), "id"), ["1", "2"]);
-    assert_has(
-        clean(&table("raw.csv", RAW), &options).unwrap_err(),
-        &["--place-column"],
-    );
+    let options = with(|options| {
+        (options.places, options.time_zones) = (strings(&["جدة"]), strings(&["Asia/Riyadh"]))
+    });
+    assert_eq!(kept(&raw, &options, "id"), ["1", "2"]);
+    let error = clean(&table("raw.csv", RAW), &options).unwrap_err();
+    assert!(matches!(error, Error::NoColumnOf { what: "place", .. }));
 }
 
 #[test]
-fn companies_come_from_mentions_and_hashtags_and_keep_their_handles() {
-    let raw = table(
-        "raw.csv",
-        "id,text\n1,@NourCare النت بطيء\n2,@Sama النت بطيء\n3,#زين غالية\n4,الجو زين\n5,@sama أحسن من #زين\n6,@sama @x النت بطيء\n",
-    );
+fn companies_are_found_in_mentions_hashtags_and_after_prefixes() {
+    let rows = [
+        ("@NourCare النت بطيء", "Nour"),
+        ("@Sama النت بطيء", "Sama"),
+        ("#زين غالية", "Zain"),
+        ("الجو زين", ""),
+        ("@sama أحسن من #زين", "Sama + Zain"),
+        ("حولت للوادي", "Wadi"),
+        ("وبالوادي زحمة", "Wadi"),
+        ("#بنك_الوادى سيء", "Wadi"),
+        ("الواديان", ""),
+    ];
     let companies = [
         ("Nour", vec!["@nourcare"]),
         ("Sama", vec![]),
         ("Zain", vec!["#زين"]),
+        ("Wadi", vec!["الوادي"]),
     ];
-    let companies = companies
-        .map(|(name, keywords)| (name.to_owned(), strings(&keywords)))
-        .into();
-    let cleaned = clean(
-        &raw,
-        &CleanOptions {
-            companies,
-            ..CleanOptions::default()
-        },
-    )
-    .unwrap();
+    let options = with(|options| {
+        options.companies = companies
+            .map(|(name, keywords)| (name.to_owned(), strings(&keywords)))
+            .into()
+    });
+    let raw = Corpus::from_pairs(rows.map(|(text, _)| (text, "neg")));
     assert_eq!(
-        column(&cleaned, "company"),
-        ["Nour", "Sama", "Zain", "", "Sama + Zain"]
+        kept(raw.table(), &options, "company"),
+        rows.map(|(_, company)| company)
     );
-    assert_eq!(column(&cleaned, "text")[0], "@NourCare النت بطيء");
+    assert_eq!(kept(raw.table(), &options, "text")[0], rows[0].0);
 }
 
 #[test]
@@ -221,68 +161,34 @@ fn a_sample_is_stratified_seeded_and_in_order() {
     let lines = (0..100).map(|row| format!("{row},نص {row},{}\n", ["a", "a", "A ", "b"][row % 4]));
     let raw = table(
         "raw.csv",
-        format!("id,text,shop\n{}", String::from_iter(lines)),
+        format!("id,text,region\n{}", String::from_iter(lines)),
     );
-    let options = CleanOptions {
-        by: Some("shop".to_owned()),
-        sample: Some(21),
-        ..CleanOptions::default()
+    let mut options =
+        with(|options| (options.by, options.sample) = (strings(&["region"]), Some(21)));
+    let sizes = |options: &CleanOptions| {
+        Vec::from_iter(clean(&raw, options).unwrap().summary.groups.into_values())
     };
-    let cleaned = clean(&raw, &options).unwrap();
-    assert_eq!(Vec::from_iter(cleaned.summary.groups.values()), [&16, &5]);
-    let ids = column(&cleaned, "id");
+    assert_eq!(sizes(&options), [16, 5]);
+    let ids = kept(&raw, &options, "id");
     assert!(ids.iter().map(|id| id.parse::<u8>().unwrap()).is_sorted());
-    assert_eq!(ids, column(&clean(&raw, &options).unwrap(), "id"));
-    assert_ne!(
-        ids,
-        column(
-            &clean(
-                &raw,
-                &CleanOptions {
-                    seed: 1,
-                    ..options.clone()
-                }
-            )
-            .unwrap(),
-            "id"
-        )
-    );
-    let capped = CleanOptions {
-        sample: None,
-        sample_per_group: Some(30),
-        ..options
-    };
-    assert_eq!(
-        Vec::from_iter(clean(&raw, &capped).unwrap().summary.groups.values()),
-        [&30, &25]
-    );
+    assert_eq!(ids, kept(&raw, &options, "id"));
+    options.seed = 1;
+    assert_ne!(ids, kept(&raw, &options, "id"));
+    (options.sample, options.sample_per_group) = (None, Some(30));
+    assert_eq!(sizes(&options), [30, 25]);
 }
 
 #[test]
 fn every_row_is_accounted_for() {
     let mut random = fastrand::Rng::with_seed(3);
-    let pieces = [
-        "0", "٥", "123", "2024", "+", "(", ")", " ", ".", ":", "-", "/", "ﷺ", "\u{200f}",
-    ];
-    let mut text = || {
-        let digits = String::from_iter(
-            (0..random.usize(..20)).map(|_| pieces[random.usize(..pieces.len())]),
+    let corpus = Corpus::from_pairs((0..10_000).map(|_| (awkward_text(&mut random), "pos")));
+    for options in [CleanOptions::default(), CleanOptions::aracust()] {
+        let cleaned = clean(corpus.table(), &options).unwrap();
+        let summary = &cleaned.summary;
+        assert_eq!(
+            summary.kept + summary.dropped.values().sum::<usize>(),
+            10_000
         );
-        awkward_text(&mut random) + &digits
-    };
-    let corpus = Corpus::from_pairs((0..5_000).map(|_| (text(), "pos")));
-    let summary = clean(corpus.table(), &CleanOptions::default())
-        .unwrap()
-        .summary;
-    assert_eq!(
-        summary.kept + summary.dropped.values().sum::<usize>(),
-        5_000
-    );
-    assert_eq!(
-        clean(corpus.table(), &dropping_nothing())
-            .unwrap()
-            .summary
-            .kept,
-        5_000
-    );
+        assert_eq!(cleaned.table().unwrap().len(), summary.kept);
+    }
 }

@@ -6,10 +6,8 @@ use crate::{awkward_text, table};
 fn explore(file: &str, by: Option<&str>) -> Exploration {
     let table = table("texts.csv", file);
     let labels = table.labels(&LabelMap::default()).unwrap();
-    let options = ExploreOptions {
-        by: by.map(str::to_owned),
-        ..ExploreOptions::default()
-    };
+    let mut options = ExploreOptions::default();
+    options.by.extend(by.map(str::to_owned));
     Exploration::new(&table, labels.as_ref(), &options).unwrap()
 }
 

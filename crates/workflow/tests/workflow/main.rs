@@ -6,6 +6,7 @@ mod exploring;
 #[cfg(feature = "fetch")]
 mod fetching;
 mod satisfaction;
+mod trends;
 
 use std::io::Cursor;
 

@@ -10,22 +10,13 @@ use crate::{assert_has, table};
 fn measure(file: &str, options: &SatisfactionOptions) -> Result<Satisfaction> {
     let table = table("rows.csv", file);
     let labels: Vec<_> = table.cells(table.columns().len() - 1).map(Some).collect();
-    Satisfaction::new(
-        &table,
-        RowLabels {
-            origin: "a test",
-            labels: &labels,
-            truth: None,
-        },
-        options,
-    )
+    Satisfaction::new(&table, RowLabels::given("a test", &labels), options)
 }
 
 fn by_shop() -> SatisfactionOptions {
-    SatisfactionOptions {
-        by: Some("shop".to_owned()),
-        ..SatisfactionOptions::default()
-    }
+    let mut options = SatisfactionOptions::default();
+    options.by = vec!["shop".to_owned()];
+    options
 }
 
 /// The name, index and rows of each period.
@@ -35,12 +26,9 @@ fn periods(
     date_order: Option<DateOrder>,
 ) -> Result<Vec<(String, usize, usize)>> {
     let lines = String::from_iter(dates.iter().map(|date| format!("حلو,\"{date}\",pos\n")));
-    let options = SatisfactionOptions {
-        date_column: Some("date".to_owned()),
-        period,
-        date_order,
-        ..SatisfactionOptions::default()
-    };
+    let mut options = SatisfactionOptions::default();
+    options.date_column = Some("date".to_owned());
+    (options.period, options.date_order) = (period, date_order);
     let periods = measure(&format!("text,date,label\n{lines}"), &options)?
         .overall
         .periods;
@@ -74,20 +62,16 @@ fn neutral_and_unscored_rows_are_counted_and_left_out() {
     );
     assert_has(
         measure("text,shop,label\nأ,North,5\nب,North,2\n", &by_shop()).unwrap_err(),
-        &["--map-label"],
+        &["not positive, negative or neutral", "line 2"],
     );
 }
 
 #[test]
 fn a_survey_is_matched_to_the_groups() {
     let with = |figures: &str| {
-        measure(
-            SHOPS,
-            &SatisfactionOptions {
-                survey: figures.parse()?,
-                ..by_shop()
-            },
-        )
+        let mut options = by_shop();
+        options.survey = figures.parse()?;
+        measure(SHOPS, &options)
     };
     for figures in [
         "north=25%",
@@ -126,6 +110,11 @@ fn dates_are_read_as_exports_and_people_write_them() {
         "March 31st, 2024",
         "31-Mar-24",
         "45382",
+        "Sun Mar 31 2024 22:10:05 GMT-0500 (Central Daylight Time)",
+        "2024/03/31 10:10:05 PM GMT-5",
+        "31/03/2024 22:10 (UTC-05:00)",
+        "2024-03-31T22:10:05-05:00",
+        "Mar-31-2024",
         "45382.75",
         "20240331",
         "1711923005",
@@ -163,9 +152,12 @@ fn the_order_of_day_and_month_is_never_guessed() {
     };
     assert_has(
         month(&["03/04/2024"], None).unwrap_err(),
-        &["line 2", "--date-order"],
+        &["line 2", "more than one order"],
     );
-    assert_has(month(&["24/03/04"], None).unwrap_err(), &["--date-order"]);
+    assert_has(
+        month(&["24/03/04"], None).unwrap_err(),
+        &["more than one order"],
+    );
     assert_eq!(
         month(&["03/04/2024"], Some(DateOrder::MonthFirst)).unwrap(),
         "2024-03"
@@ -228,10 +220,8 @@ fn complaints_are_whole_phrases_as_people_spell_them() {
 fn the_correction_removes_a_classifiers_bias_and_its_interval_covers() {
     const SIDES: [&str; 3] = ["positive", "negative", "neutral"];
     let corpus = Corpus::from_pairs((0..2_000).map(|_| ("نص", "pos")));
-    let options = SatisfactionOptions {
-        complaints: 0,
-        ..SatisfactionOptions::default()
-    };
+    let mut options = SatisfactionOptions::default();
+    options.complaints = 0;
     let mut random = fastrand::Rng::with_seed(11);
     let (mut counted, mut corrected, mut covered) = (0.0, 0.0, 0);
     for _ in 0..200 {
@@ -252,15 +242,11 @@ fn the_correction_removes_a_classifiers_bias_and_its_interval_covers() {
             .enumerate()
             .map(|(row, &label)| (row < 150).then_some(label))
             .collect();
-        let labels = RowLabels {
-            origin: "a test",
-            labels: &labels,
-            truth: Some(&sample),
-        };
+        let labels = RowLabels::predicted("a test", &labels).with_truth(&sample);
         let all = Satisfaction::new(corpus.table(), labels, &options)
             .unwrap()
             .overall;
-        counted += all.share.satisfied.unwrap() / 200.0;
+        counted += all.share.counted.unwrap() / 200.0;
         corrected += all.corrected.unwrap().satisfied / 200.0;
         covered += usize::from(all.corrected.unwrap().interval.contains(0.25));
     }
@@ -278,11 +264,7 @@ fn with_every_row_labelled_the_correction_is_the_truth() {
         .map(|row| Some(if row < 5 { "pos" } else { "neg" }))
         .collect();
     let corrected = |truth: &[Option<&str>]| {
-        let labels = RowLabels {
-            origin: "a test",
-            labels: &[Some("pos"); 20],
-            truth: Some(truth),
-        };
+        let labels = RowLabels::predicted("a test", &[Some("pos"); 20]).with_truth(truth);
         Satisfaction::new(corpus.table(), labels, &SatisfactionOptions::default())
             .map(|found| found.overall.corrected)
     };
@@ -305,12 +287,52 @@ fn a_negator_may_open_a_complaint_but_is_none_alone() {
     ];
     let corpus = mashair_corpus::Corpus::from_pairs(rows);
     let labels = rows.map(|(_, label)| Some(label));
-    let labels = RowLabels {
-        origin: "labels",
-        labels: &labels,
-        truth: None,
-    };
+    let labels = RowLabels::given("labels", &labels);
     let found = Satisfaction::new(corpus.table(), labels, &Default::default()).unwrap();
     let phrases = found.groups[0].complaints.iter().map(|c| c.phrase.as_str());
     assert_eq!(Vec::from_iter(phrases), ["ما يرد"]);
+}
+
+#[test]
+fn groups_of_several_columns_come_in_order_of_score() {
+    let file = "text,shop,city,label\nأ,North,x,neg\nب,north,X,neg\nج,North,y,pos\nد,South,x,pos\nه,South,x,neg\n";
+    let mut options = by_shop();
+    options.by = vec!["shop,city".to_owned()];
+    let groups = measure(file, &options).unwrap().groups;
+    let scores = groups
+        .iter()
+        .map(|group| (group.name.to_lowercase(), group.share.satisfied.unwrap()));
+    let expected = [("north / y", 1.0), ("south / x", 0.5), ("north / x", 0.0)];
+    assert_eq!(
+        Vec::from_iter(scores),
+        expected.map(|(name, score)| (name.to_owned(), score))
+    );
+}
+
+#[test]
+fn curses_placeholders_and_twins_are_no_complaints() {
+    let texts = [
+        "التطبيق ما يفتح اليوم",
+        "والتطبيق ما يفتح ابدا",
+        "من امس تطبيق مايفتح",
+        "ليه التطبيق مايفتح",
+    ];
+    let rows =
+        texts.map(|text| format!("حسبي الله ونعم الوكيل [رابط] [هاتف] {text},neg\nرائع,pos\n"));
+    let found = measure(
+        &format!("text,label\n{}", rows.concat()),
+        &SatisfactionOptions::default(),
+    );
+    let phrases = Vec::from_iter(
+        found
+            .unwrap()
+            .overall
+            .complaints
+            .into_iter()
+            .map(|found| found.phrase),
+    );
+    assert!(
+        phrases.len() == 1 && phrases[0].contains("يفتح"),
+        "{phrases:?}"
+    );
 }
