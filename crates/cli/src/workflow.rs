@@ -52,7 +52,8 @@ pub fn check_outputs<'a>(
         let whole = std::path::absolute(output)?;
         ensure!(
             !earlier.contains(&whole),
-            "{}: the outputs need different paths", output.display()
+            "{}: the outputs need different paths",
+            output.display()
         );
         check_destination(output, &earlier)?;
         earlier.push(whole);

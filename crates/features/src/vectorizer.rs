@@ -218,6 +218,29 @@ impl Vectorizer {
         }
     }
 
+    /// The IDF of a token that has a column as a whole word.
+    pub fn word_idf(&self, token: &str, scratch: &mut Scratch) -> Option<f32> {
+        let block = self.block_of(Unit::Word)?;
+        let column = *(scratch.terms.columns(block, [token].into_iter(), drop)).first()?;
+        block.idf().get(column as usize).copied()
+    }
+
+    /// The share of a token's character n-grams that have a column.
+    pub fn known_chars(&self, token: &str, scratch: &mut Scratch) -> f32 {
+        self.block_of(Unit::Char).map_or(0.0, |block| {
+            let columns = scratch.terms.columns(block, [token].into_iter(), drop);
+            let known = columns.iter().filter(|&&c| (c as usize) < block.width());
+            known.count() as f32 / columns.len().max(1) as f32
+        })
+    }
+
+    /// The first block of this unit.
+    pub fn block_of(&self, unit: Unit) -> Option<&Vocabulary> {
+        self.blocks
+            .iter()
+            .find(|block| block.settings().unit == unit)
+    }
+
     /// The term in a column and what it is made of; `None` if it is hashed or past the end.
     pub fn term(&self, mut column: usize) -> Option<(Unit, &str)> {
         for block in &self.blocks {

@@ -34,13 +34,14 @@ fn key(settings: &Ngrams, hash: u64, size: usize) -> u64 {
 #[inline]
 fn windows<T: Copy + Into<u64>>(
     settings: &Ngrams,
+    seed: u64,
     shortest: usize,
     units: &[T],
     mut visit: impl FnMut(u64, Range<usize>),
 ) {
     let longest = usize::from(settings.sizes[1]);
     for start in 0..units.len() {
-        let mut hash = SEED;
+        let mut hash = seed;
         for (&unit, size) in units[start..].iter().take(longest).zip(1..) {
             hash = extend(hash, unit.into());
             if size >= shortest {
@@ -53,7 +54,7 @@ fn windows<T: Copy + Into<u64>>(
 /// Visits each word n-gram of a text, given its tokens' keys, with the tokens that it covers.
 #[inline]
 pub(crate) fn word_terms(settings: &Ngrams, tokens: &[u64], visit: impl FnMut(u64, Range<usize>)) {
-    windows(settings, settings.sizes[0].into(), tokens, visit);
+    windows(settings, SEED, settings.sizes[0].into(), tokens, visit);
 }
 
 /// Visits each character n-gram of a word. A word shorter than every n-gram counts once, whole.
@@ -64,12 +65,14 @@ pub(crate) fn char_terms(
     padded: &mut Vec<char>,
     mut visit: impl FnMut(u64, &[char]),
 ) {
+    let unmarked = settings.mark.and_then(|mark| word.strip_prefix(mark));
+    let (word, seed) = unmarked.map_or((word, SEED), |word| (word, !SEED));
     padded.clear();
     padded.push(' ');
     padded.extend(word.chars());
     padded.push(' ');
     let shortest = padded.len().min(settings.sizes[0].into());
-    windows(settings, shortest, padded, |key, range| {
+    windows(settings, seed, shortest, padded, |key, range| {
         visit(key, &padded[range]);
     });
 }

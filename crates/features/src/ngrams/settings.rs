@@ -55,6 +55,9 @@ pub struct Ngrams {
     /// Hashes terms into this many buckets, so that no text is stored. A bucket that no training
     /// text fills gets no column.
     pub hash_buckets: Option<u32>,
+    /// A word that starts with this mark, such as a negation mark, shares no character n-gram
+    /// with unmarked words.
+    pub mark: Option<char>,
 }
 
 impl Default for Ngrams {
@@ -71,6 +74,7 @@ impl Default for Ngrams {
             max_df: 1.0,
             max_terms: None,
             hash_buckets: None,
+            mark: None,
         }
     }
 }
@@ -121,7 +125,8 @@ impl Ngrams {
 
     /// Whether both blocks find the same terms in a text, and so can share their counts.
     pub fn finds_same_terms(&self, other: &Self) -> bool {
-        (self.unit, self.sizes, self.hash_buckets) == (other.unit, other.sizes, other.hash_buckets)
+        let terms = |block: &Self| (block.unit, block.sizes, block.hash_buckets, block.mark);
+        terms(self) == terms(other)
     }
 
     pub(crate) fn uses_idf(&self) -> bool {

@@ -19,6 +19,8 @@ pub struct Input<'a> {
     pub(crate) cells: Cells<'a>,
     /// The built-in model was trained on this test row, so stacks must do without it.
     pub(crate) seen_by_builtin: bool,
+    /// The classes that the caller ruled out.
+    pub(crate) excluded: &'a [usize],
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +39,7 @@ impl<'a> Input<'a> {
             explain: false,
             cells: Cells::Listed(&[]),
             seen_by_builtin: false,
+            excluded: &[],
         }
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mashair_core::number;
 use mashair_core::progress::Tasks;
 use mashair_corpus::Corpus;
-use mashair_eval::{Split, merge_groups, stratified_folds};
+use mashair_eval::{Split, stratified_folds};
 use rayon::prelude::*;
 
 use super::classical::LastMatrix;
@@ -137,7 +137,10 @@ impl<'a> TrainingRows<'a> {
         let mut groups = self.groups();
         if let Some(column) = column {
             let all = column_groups(self.corpus, column)?;
-            groups = merge_groups(&groups, &number(self.each(|row| all[row])));
+            // Copies follow the first of them, so that a few cannot chain all the cells into one.
+            let mut cell_of = vec![None; groups.len()];
+            let cells = self.numbers.iter().map(|&row| all[row]).zip(&groups);
+            groups = number(cells.map(|(cell, &g)| *cell_of[g as usize].get_or_insert(cell)));
         }
         let (labels, seed) = (self.labels(), self.recipe.seed);
         Ok(stratified_folds(&labels, Some(&groups), folds, seed)?)

@@ -97,7 +97,9 @@ impl Classifier {
             return vec![self.failed(Error::Threshold(self.unsure_below).into()); inputs.len()];
         }
         in_batches(inputs, self.parts.backend.batch_size(), |batch| {
-            let answers = self.parts.answer(batch).into_iter().zip(batch);
+            let excluded = &self.excluded;
+            let batch = Vec::from_iter(batch.iter().map(|&input| Input { excluded, ..input }));
+            let answers = self.parts.answer(&batch).into_iter().zip(&batch);
             let decided = answers.map(|(answer, &input)| self.decide(input, answer));
             Vec::from_iter(decided.map(|one| one.unwrap_or_else(|cause| self.failed(cause))))
         })

@@ -30,7 +30,8 @@ impl Rereading {
         for (row, rest) in without(|outline| &outline.courtesies, inputs, &answers, read) {
             let class = best_class(&rest.scores);
             let asks = answers[row].outline.as_ref().is_some_and(|o| o.asks);
-            if self.complaints.contains(&class) || asks && self.neutral == Some(class) {
+            let is_neutral = self.neutral == Some(class) && !inputs[row].excluded.contains(&class);
+            if self.complaints.contains(&class) || asks && is_neutral {
                 answers[row] = rest;
             }
         }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod extra;
+mod readable;
 mod store;
 mod vectors;
 
@@ -12,6 +13,7 @@ pub(crate) use analysis::{Analyses, Analysis, distinct};
 use arabic_text::{Analyzer, AnalyzerConfig, ClauseRole, TokenKind, Tokens};
 pub(crate) use extra::{FittedExtra, StoredExtra};
 use mashair_features::{Scratch, SparseRows, Vectorizer};
+pub(crate) use readable::Readable;
 pub(crate) use store::{StoredReader, WithTokens};
 pub(crate) use vectors::{LoadedVectors, Vectors, respell};
 
@@ -158,9 +160,18 @@ impl DenseFeatures {
 pub(crate) struct Featurizer {
     pub ngrams: Vectorizer,
     pub dense: DenseFeatures,
+    pub readable: Readable,
 }
 
 impl Featurizer {
+    pub fn new(ngrams: Vectorizer, dense: DenseFeatures, least_known: f32) -> Self {
+        Self {
+            readable: Readable::new(least_known, &ngrams),
+            ngrams,
+            dense,
+        }
+    }
+
     pub fn width(&self) -> usize {
         self.ngrams.width() + self.dense.width()
     }

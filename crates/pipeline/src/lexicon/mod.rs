@@ -16,7 +16,7 @@ pub(crate) use score::{Reading, SIGNALS};
 
 use crate::{Error, Result};
 
-const BUILT_IN: [&str; 11] = [
+const BUILT_IN: [&str; 12] = [
     include_str!("../../data/lexicon/modifiers.txt"),
     include_str!("../../data/lexicon/standard.txt"),
     include_str!("../../data/lexicon/prayers.txt"),
@@ -28,6 +28,7 @@ const BUILT_IN: [&str; 11] = [
     include_str!("../../data/lexicon/sudanese.txt"),
     include_str!("../../data/lexicon/maghrebi.txt"),
     include_str!("../../data/lexicon/latin.txt"),
+    include_str!("../../data/lexicon/english.txt"),
 ];
 
 /// The most words in an entry, which bounds the work of matching at one token.

@@ -16,6 +16,8 @@ const WISH_REACH: usize = 4;
 /// "Not good" is nearly "bad", but "not bad" is faint praise.
 const NEGATED_PRAISE: f32 = -0.8;
 const NEGATED_BLAME: f32 = -0.3;
+/// In a text that is read as a message, it is meant: "no problems at all".
+const DENIED_PROBLEM: f32 = -0.7;
 const WISHED_PRAISE: f32 = -0.2;
 const INTENSIFIED: f32 = 1.4;
 const DIMINISHED: f32 = 0.6;
@@ -63,10 +65,10 @@ struct Pending {
 }
 
 impl Pending {
-    fn factor(self, weight: f32, at: usize) -> f32 {
+    fn factor(self, weight: f32, at: usize, of_message: bool) -> f32 {
         let distance = at - self.end;
         match self.role {
-            Role::Negator if distance < NEGATION_REACH => negation(weight),
+            Role::Negator if distance < NEGATION_REACH => negation(weight, of_message),
             Role::Wish if distance < WISH_REACH && weight > 0.0 => WISHED_PRAISE,
             role if distance == 0 => degree(role),
             _ => 1.0,
@@ -74,11 +76,11 @@ impl Pending {
     }
 }
 
-fn negation(weight: f32) -> f32 {
-    if weight > 0.0 {
-        NEGATED_PRAISE
-    } else {
-        NEGATED_BLAME
+fn negation(weight: f32, of_message: bool) -> f32 {
+    match (weight > 0.0, of_message) {
+        (true, _) => NEGATED_PRAISE,
+        (false, true) => DENIED_PROBLEM,
+        (false, false) => NEGATED_BLAME,
     }
 }
 
@@ -117,6 +119,7 @@ impl Lexicon {
     pub fn read(&self, text: &str, tokens: &Tokens, reading: &mut Reading) {
         let hits = &mut reading.hits;
         hits.clear();
+        let of_message = !tokens.clauses().is_empty();
         let (mut scope, mut adverb) = (None::<Pending>, None::<Pending>);
         let (mut at, mut since_contrast) = (0, 0);
         while at < tokens.len() {
@@ -137,12 +140,12 @@ impl Lexicon {
                     let (scope, adverb) = (scope.take().filter(in_clause), adverb.take());
                     weight *= match (found.negation, scope) {
                         (Negation::InEntry, _) => 1.0,
-                        (Negation::Attached, _) => negation(weight),
-                        (_, Some(scope)) => scope.factor(weight, at),
-                        _ if opens_marked_scope(tokens, at) => negation(weight),
+                        (Negation::Attached, _) => negation(weight, of_message),
+                        (_, Some(scope)) => scope.factor(weight, at, of_message),
+                        _ if opens_marked_scope(tokens, at) => negation(weight, of_message),
                         _ => 1.0,
                     };
-                    weight *= adverb.map_or(1.0, |adverb| adverb.factor(weight, at));
+                    weight *= adverb.map_or(1.0, |adverb| adverb.factor(weight, at, of_message));
                     hits.extend((weight != 0.0).then_some((at..end, weight)));
                 }
                 Role::Negator | Role::Wish => scope = pending,

@@ -9,6 +9,23 @@ use crate::Result;
 /// More rows would hardly change a handful of parameters.
 pub(crate) const MOST_ROWS: usize = 50_000;
 
+const LOOSE: Pull = Pull {
+    factors: 1.0,
+    bias: 1.0,
+    weights: 1.0,
+};
+/// Holds a mix near a start that is already a good model, until some hundred rows say otherwise.
+const FIRM: Pull = Pull {
+    factors: 3.0,
+    bias: 6.0,
+    weights: 20.0,
+};
+/// The factor that the rows' own model has beside such a start.
+const OWN_FACTOR: f32 = 0.25;
+/// A few rows cannot show a rare label's words, only that it is rare, and it would never be given.
+/// So the labels count alike at first, and halfway to their true shares at this many rows.
+const HALF_BALANCED_ROWS: f32 = 500.0;
+
 #[derive(Default)]
 pub(crate) struct Evidence {
     labels: Vec<u32>,
@@ -48,6 +65,8 @@ pub(crate) struct Mixer {
     pub balanced: bool,
     /// The signals' weights before any row is seen, laid out as [`Mix::weights`].
     pub start: Vec<f32>,
+    /// Whether those weights alone are a good model.
+    pub trusts_start: bool,
 }
 
 impl Mixer {
@@ -57,6 +76,7 @@ impl Mixer {
             members,
             balanced,
             start: vec![0.0; signals * classes],
+            trusts_start: false,
         }
     }
 
@@ -64,15 +84,18 @@ impl Mixer {
     pub fn fit(&self, evidence: Evidence) -> Result<(Vec<f32>, Mix)> {
         let mut evidence = evidence.thinned();
         let spreads = self.standardise(&mut evidence.scores);
-        let weighting = match self.balanced {
-            true => ClassWeights::Balanced,
-            false => ClassWeights::None,
-        };
+        let (pull, factor) = [(LOOSE, 1.0), (FIRM, OWN_FACTOR)][usize::from(self.trusts_start)];
+        let fading = 1.0 / (1.0 + (evidence.labels.len() as f32 / HALF_BALANCED_ROWS).powi(2));
+        let balance = f32::from(self.balanced).max(fading * f32::from(self.trusts_start));
         let sizes = class_sizes(&evidence.labels, self.classes);
-        let of_class = weighting.of_sizes(&sizes).unwrap_or_default();
-        let row_weights = evidence.labels.iter().map(|&l| of_class[l as usize] as f32);
+        let of_class = ClassWeights::Balanced
+            .of_sizes(&sizes)
+            .into_iter()
+            .flatten();
+        let of_class = Vec::from_iter(of_class.map(|weight| (weight as f32).powf(balance)));
+        let row_weights = evidence.labels.iter().map(|&l| of_class[l as usize]);
         let start = Coefficients {
-            factors: vec![1.0 / self.members as f32; self.members],
+            factors: vec![factor / self.members as f32; self.members],
             bias: vec![0.0; self.classes],
             weights: self.start.clone(),
         };
@@ -81,11 +104,6 @@ impl Mixer {
             row_weights: &Vec::from_iter(row_weights),
             scores: &evidence.scores,
             signals: &evidence.signals,
-        };
-        let pull = Pull {
-            factors: 1.0,
-            bias: 1.0,
-            weights: 1.0,
         };
         let fitted = start.refit(evidence, pull)?;
         let factors = || fitted.factors.iter().zip(&spreads).map(|(f, s)| f / s);
@@ -146,12 +164,7 @@ mod tests {
                 &[&[signal]],
             );
         }
-        let mixer = Mixer {
-            classes: 3,
-            members: 2,
-            balanced: false,
-            start: vec![0.0; 3],
-        };
+        let mixer = Mixer::new(3, 2, 1, false);
         let (shares, mix) = mixer.fit(evidence).unwrap();
         let found = [
             shares[0] * mix.scale,

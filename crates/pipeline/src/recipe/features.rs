@@ -8,6 +8,7 @@ use crate::{Error, Result};
 /// The columns that a model learns from, left to right.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Features {
     /// Blocks of n-grams. For a network, the words and character n-grams that have embeddings.
     pub ngrams: Vec<Ngrams>,
@@ -17,6 +18,8 @@ pub struct Features {
     pub vectors: Option<VectorFile>,
     /// Keeps only the columns that bear most on the training labels.
     pub select: Option<Selection>,
+    /// A text is unreadable if the n-grams know less than this share of it. 0 reads anything.
+    pub least_known: f32,
 }
 
 /// A feature of the whole text or its row.
@@ -83,6 +86,9 @@ impl Features {
                 "features",
                 "needs n-grams, extras or vectors",
             ));
+        }
+        if !(0.0..=1.0).contains(&self.least_known) {
+            return Err(Error::recipe("features.least_known", "must be from 0 to 1"));
         }
         self.ngrams.iter().enumerate().try_for_each(|(at, block)| {
             let key = || format!("features.ngrams.{at}");

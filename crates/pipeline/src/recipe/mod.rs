@@ -225,6 +225,6 @@ impl Recipe {
         self.analyzer == other.analyzer
             && self.shares_lexicon_with(other)
             && (&mine.ngrams, &mine.extra) == (&theirs.ngrams, &theirs.extra)
-            && mine.vectors == theirs.vectors
+            && (&mine.vectors, mine.least_known) == (&theirs.vectors, theirs.least_known)
     }
 }

@@ -1,6 +1,6 @@
 //! The recipes that have names.
 
-use arabic_text::AnalyzerConfig;
+use arabic_text::{AnalyzerConfig, MessageConfig};
 use mashair_classical::{BayesSettings, BayesVariant, Learner, LogisticSettings, SvmSettings};
 use mashair_features::{Criterion, Ngrams, Selection, Weighting};
 
@@ -26,7 +26,7 @@ impl Default for Recipe {
     /// the built-in model. Fitting it needs the Cargo feature `builtin`.
     fn default() -> Self {
         let svm = SvmSettings {
-            c: 0.25,
+            c: 0.4,
             // A blend gains nothing from the last digits of a member's objective.
             tolerance: 0.05,
             ..SvmSettings::default()
@@ -37,10 +37,16 @@ impl Default for Recipe {
             builtin: true,
             ..Stack::default()
         };
+        let mut features = words_and_chars();
+        (features.ngrams[0].scale, features.least_known) = (0.7, 0.42);
+        let analyzer = AnalyzerConfig {
+            message: MessageConfig::all(),
+            ..usual_analyzer().keep_punctuation().mark_negation(true)
+        };
         Self {
-            analyzer: usual_analyzer().keep_punctuation().mark_negation(true),
+            analyzer,
             stack: Some(stack),
-            ..Self::new("default", words_and_chars(), Blend { members })
+            ..Self::new("default", features, Blend { members })
         }
     }
 }

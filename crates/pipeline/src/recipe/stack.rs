@@ -36,7 +36,7 @@ impl Default for Stack {
             builtin: false,
             with: None,
             balanced: false,
-            conclusion: 0.4,
+            conclusion: 0.25,
             group_column: None,
             trusted_column: None,
         }

@@ -12,9 +12,9 @@ use crate::classifier::{Parts, Prior, Rereading, Stacked};
 use crate::mix::{Evidence, Mixer};
 use crate::{Error, Note, Progress, Recipe, Result, Stack};
 
-/// Before any row is seen, another model's score for a label counts this much for the label of
-/// the same name.
-const FIRST_TRUST: f32 = 0.5;
+/// Before any row is seen, a partner's score for a label counts this much for that label. The
+/// built-in model's counts in full, since it is what the user would have without training.
+const TRUST_IN_PARTNER: f32 = 0.5;
 
 /// A model to stack on, and its scores for the held-out rows that it did not learn from.
 struct Other {
@@ -71,9 +71,11 @@ pub(super) fn add(
         }
         let names = model.classes.iter();
         let same_name = names.flat_map(|name| classes.iter().map(move |own| own == name));
-        let trust = same_name.map(|same| FIRST_TRUST * f32::from(same));
+        let trust = [TRUST_IN_PARTNER, 1.0][usize::from(settings.builtin)];
+        let trust = same_name.map(|same| trust * f32::from(same));
         let mixer = Mixer {
             start: mixer.start.iter().copied().chain(trust).collect(),
+            trusts_start: settings.builtin && classes.iter().all(|c| model.classes.contains(c)),
             ..mixer
         };
         Ok::<_, Error>(Prior {

@@ -14,7 +14,7 @@ use mashair_features::{SelectedColumns, SparseRows};
 pub use methods::Blend;
 pub use terms::TermWeight;
 
-use super::{Answer, Arrays, Backend, Input, Registration, Shares, Stored};
+use super::{Answer, Arrays, Backend, Input, Registration, Shares, State, Stored};
 use crate::Result;
 use crate::featurize::{Featurizer, Reader, Workspace};
 use crate::lexicon::SIGNALS;
@@ -80,6 +80,12 @@ impl Classical {
         let mut scores = vec![0.0; self.scorer.model.class_count()];
         self.scorer.scores(row.open_row(), selected, &mut scores);
         let mut answer = analysed.answer(scores, known);
+        let Featurizer {
+            ngrams, readable, ..
+        } = &*self.featurizer;
+        if !readable.holds(input.text, &analysed.tokens, ngrams, scratch) {
+            answer.state = State::Unreadable;
+        }
         if input.explain {
             answer.shares = self.shares(workspace).map(Box::new);
         }

@@ -19,11 +19,20 @@ const SELECTION: &str = "selection";
 struct Settings {
     extra: Vec<StoredExtra>,
     selection: bool,
+    #[serde(default)]
+    least_known: f32,
     model: Header,
 }
 
 pub(super) fn store<'a>(classical: &'a Classical, out: &mut Arrays<'a>) -> Result<Stored> {
-    let (Featurizer { ngrams, dense }, scorer) = (&*classical.featurizer, &classical.scorer);
+    let (
+        Featurizer {
+            ngrams,
+            dense,
+            readable,
+        },
+        scorer,
+    ) = (&*classical.featurizer, &classical.scorer);
     let vectors = dense.vectors.as_ref().map(|Vectors { table, aravec }| {
         let words = table.interner().words();
         let shape = vec![words.len(), table.dimensions()];
@@ -43,6 +52,7 @@ pub(super) fn store<'a>(classical: &'a Classical, out: &mut Arrays<'a>) -> Resul
     let settings = Settings {
         extra: dense.extra.iter().map(|e| e.stored.clone()).collect(),
         selection: scorer.selection.is_some(),
+        least_known: readable.least,
         model: stored.header,
     };
     let all = WithTokens::store(&classical.reader, ngrams, vectors, settings, out);
@@ -56,13 +66,11 @@ pub(super) fn load(saved: &Saved) -> Result<Arc<dyn Backend>> {
         let table = WordVectors::from_parts(&words, saved.floats(VECTORS)?, dimensions)?;
         Ok::<_, Error>(Vectors { table, aravec })
     });
-    let featurizer = Featurizer {
-        ngrams: tokens.ngrams,
-        dense: DenseFeatures {
-            vectors: vectors.transpose()?,
-            extra: settings.extra.into_iter().map(Into::into).collect(),
-        },
+    let dense = DenseFeatures {
+        vectors: vectors.transpose()?,
+        extra: settings.extra.into_iter().map(Into::into).collect(),
     };
+    let featurizer = Featurizer::new(tokens.ngrams, dense, settings.least_known);
     let kept = settings.selection.then(|| saved.numbers(SELECTION));
     let kept = kept.transpose()?;
     let width = kept.as_ref().map_or(featurizer.width(), Vec::len);

@@ -134,6 +134,7 @@ impl Method for NetworkConfig {
         let key = match &recipe.features {
             features if features.select.is_some() => "features.select",
             features if !features.extra.is_empty() => "features.extra",
+            features if features.least_known > 0.0 => "features.least_known",
             _ => return Ok(()),
         };
         let problem = "a network reads a sequence of words, not a matrix";

@@ -1,0 +1,70 @@
+//! Whether a model knows enough of a text to judge it. Saved models depend on this rule.
+
+use arabic_text::{NEGATION_MARK, Token, TokenKind, Tokens};
+use mashair_features::{Scratch, Unit, Vectorizer};
+
+/// Known letters that every text starts with, so that one rare word is given a hearing.
+const BENEFIT_OF_DOUBT: f32 = 2.0;
+/// The rarest known word counts this much, since another language may share it by chance.
+const RAREST_WORD: f32 = 0.5;
+/// What a word gains with each unit of IDF below the rarest: it counts in full at 12 times as common.
+const GAIN_BY_IDF: f32 = 0.2;
+/// An unknown word counts at most this much, when all its character n-grams are known.
+const UNKNOWN_WORD: f32 = 0.4;
+/// Normalising hides the letters of Persian and Urdu, though some Arabs type a few of them.
+const FOREIGN_SPELLING: f32 = 0.5;
+
+#[derive(Debug)]
+pub(crate) struct Readable {
+    /// The least share of a text's letters that must be known.
+    pub least: f32,
+    rarest_idf: f32,
+}
+
+fn has_foreign_letter(written: &str) -> bool {
+    written.contains(|c| matches!(c, '\u{679}'..='\u{6D5}'))
+}
+
+fn unmarked<'a>(token: &Token<'a>) -> &'a str {
+    token.text.trim_start_matches(NEGATION_MARK)
+}
+
+impl Readable {
+    pub fn new(least: f32, ngrams: &Vectorizer) -> Self {
+        let block = ngrams.block_of(Unit::Word).filter(|_| least > 0.0);
+        let idfs = block.into_iter().flat_map(|block| block.idf());
+        let rarest_idf = idfs.copied().fold(0.0, f32::max);
+        Self { least, rarest_idf }
+    }
+
+    pub fn holds(
+        &self,
+        text: &str,
+        tokens: &Tokens,
+        ngrams: &Vectorizer,
+        scratch: &mut Scratch,
+    ) -> bool {
+        if self.least == 0.0 {
+            return true;
+        }
+        let is_word =
+            |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::HashtagWord);
+        let words = || tokens.iter().filter(is_word);
+        let letters = |token: &Token| unmarked(token).chars().count() as f32;
+        let needed = self.least * (BENEFIT_OF_DOUBT + words().map(|w| letters(&w)).sum::<f32>());
+        let mut known = BENEFIT_OF_DOUBT;
+        // Garbled bytes fall apart into single letters.
+        for word in words().filter(|word| letters(word) > 1.0) {
+            if known >= needed {
+                break;
+            }
+            let share = match ngrams.word_idf(unmarked(&word), scratch) {
+                Some(idf) => (RAREST_WORD + GAIN_BY_IDF * (self.rarest_idf - idf)).min(1.0),
+                None => UNKNOWN_WORD * ngrams.known_chars(unmarked(&word), scratch).powi(4),
+            };
+            let is_foreign = has_foreign_letter(&text[word.span.clone()]);
+            known += letters(&word) * share * if is_foreign { FOREIGN_SPELLING } else { 1.0 };
+        }
+        known >= needed
+    }
+}
