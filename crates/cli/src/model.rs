@@ -109,10 +109,3 @@ impl SecondArgs {
             .collect()
     }
 }
-
-pub fn open(name: Option<&Path>) -> mashair::Result<Classifier> {
-    Classifier::open(
-        name.unwrap_or(Path::new("builtin")),
-        &ModelOptions::default(),
-    )
-}

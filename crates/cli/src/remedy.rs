@@ -62,6 +62,10 @@ pub fn for_job(error: &Job) -> Option<String> {
         Job::AmbiguousDate { .. } => {
             "Give `--date-order day-first` or `--date-order month-first`".into()
         }
+        Job::NotTheTeachersLabels { .. } => {
+            "Rename them with `--map-label OLD=NEW`, or name the labels to teach with `--labels`"
+                .into()
+        }
         Job::NoRaters { .. } => "Name them with `--raters A,B,C`".into(),
         Job::RatersWithCopies => "Leave out `--raters`".into(),
         Job::ModelWithoutPolarities { .. } => {

@@ -52,6 +52,18 @@ pub enum Error {
     #[error("{place}: this file is not a model, so it is not replaced. Choose another path")]
     NotAModel { place: Place },
 
+    /// A table to be taught already has labels, of another kind than the teacher's.
+    #[error(
+        "{place}: the teacher gives {}, and these rows also have {}",
+        list(known),
+        list(labels)
+    )]
+    NotTheTeachersLabels {
+        place: Place,
+        labels: Vec<String>,
+        known: Vec<String>,
+    },
+
     /// From reading or writing rows.
     #[error(transparent)]
     Corpus(#[from] mashair_corpus::Error),

@@ -3,6 +3,7 @@
 pub mod agreement;
 #[cfg(feature = "xlsx")]
 pub mod annotate;
+pub mod choose;
 pub mod clean;
 mod columns;
 mod error;
@@ -16,6 +17,7 @@ mod mapping;
 mod note;
 pub mod satisfaction;
 mod side;
+pub mod teach;
 mod words;
 
 pub use error::{Error, Result};

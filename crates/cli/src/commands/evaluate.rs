@@ -6,9 +6,10 @@ use mashair::report::{Markdown, Report, Text, scores};
 use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid};
 
 use crate::input::InputArgs;
+use crate::model::{ModelArgs, SecondArgs};
 use crate::recipes::{RecipeArgs, recipe_help};
+use crate::ui;
 use crate::workflow::check_outputs;
-use crate::{model, ui};
 
 const TERMS_SHOWN: usize = 15;
 const DIVISION: [&str; 5] = ["folds", "repeats", "holdout", "split", "group_column"];
@@ -59,7 +60,7 @@ pub struct Args {
     /// Train on all of FILE and score this file
     #[arg(long, value_name = "FILE", conflicts_with_all = DIVISION)]
     test: Option<PathBuf>,
-    /// Score a saved model, or builtin, on FILE
+    /// Score a saved model, builtin or llm:NAME on FILE
     #[arg(long, conflicts_with_all = DIVISION)]
     #[arg(conflicts_with_all = ["recipe", "vary", "test", "set", "search", "smote", "epochs"])]
     model: Option<PathBuf>,
@@ -79,6 +80,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
+    second: SecondArgs,
+    #[command(flatten)]
+    models: ModelArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
@@ -88,7 +93,13 @@ impl Args {
         for axis in &self.vary {
             grid = grid.vary_assignment(axis)?;
         }
-        let model = self.saved_model()?;
+        self.models
+            .check_guidelines(self.model.iter().chain(&self.second.second_opinion))?;
+        let open = |name| {
+            self.second
+                .open(&self.models, Some(name), &self.input.labels)
+        };
+        let model = self.model.as_ref().map(open).transpose()?;
         let corpus = self
             .input
             .corpus(&self.file, model.as_ref().map_or(&[], Classifier::labels))?;
@@ -99,6 +110,7 @@ impl Args {
             corpus.table().inputs(),
             tested.table().inputs(),
             self.model.as_slice(),
+            &self.second.files(&self.models),
         ]
         .concat();
         inputs.extend(self.recipe.iter().map(PathBuf::from));
@@ -139,11 +151,6 @@ impl Args {
         }?)
     }
 
-    fn saved_model(&self) -> mashair::Result<Option<Classifier>> {
-        let open = |name| model::open(Some(name))?.among(&self.input.labels);
-        self.model.as_deref().map(open).transpose()
-    }
-
     fn compare(
         &self,
         grid: Grid,
@@ -151,10 +158,14 @@ impl Args {
         test: Option<&Corpus>,
         seed: u64,
     ) -> Result<Comparison> {
+        let opinion = self.second.opinion(&self.models, corpus.classes())?;
         Ok(ui::with_progress("evaluating", |bar| {
             let mut experiment = Experiment::new(grid).progress(bar);
             if let Some(folder) = &self.checkpoints {
                 experiment = experiment.checkpoints(folder);
+            }
+            if let Some(opinion) = opinion {
+                experiment = experiment.second_opinion(opinion);
             }
             match test {
                 Some(test) => experiment.test(corpus, test),

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use serde_json::{Map, json};
 
-use crate::{model, ui};
+use crate::model::ModelArgs;
+use crate::ui;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let model = model::open(Some(&self.model))?;
+        let model = ModelArgs::default().open(Some(&self.model), &[])?;
         let terms = model.labels().iter().zip(model.strongest_terms(self.terms));
         if self.json {
             let terms: Map<_, _> = terms

@@ -54,7 +54,7 @@ impl Command {
             Self::Train(args) => args.run(seed),
             Self::Evaluate(args) => args.run(seed),
             Self::Clean(args) => args.run(seed),
-            Self::Annotate(args) => args.run(),
+            Self::Annotate(args) => args.run(seed),
             Self::Agreement(args) => args.run(),
             Self::Explore(args) => args.run(),
             Self::Satisfaction(args) => args.run(),

@@ -8,8 +8,9 @@ use mashair::workflow::satisfaction::{
 };
 
 use crate::input::InputArgs;
+use crate::model::{ModelArgs, SecondArgs};
+use crate::ui;
 use crate::workflow::{Presentation, check_outputs, setting};
-use crate::{model, ui};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Language {
@@ -26,7 +27,7 @@ pub struct Args {
     /// The columns that make the groups, as in company or company,branch
     #[arg(long, value_name = "COLUMNS")]
     by: Vec<String>,
-    /// Label the rows with a saved model or builtin. Filled label cells then correct its errors
+    /// Label the rows with a saved model, builtin or llm:NAME. Filled label cells then correct its errors
     /// [default: the label column, or else builtin]
     #[arg(long)]
     model: Option<PathBuf>,
@@ -54,6 +55,10 @@ pub struct Args {
     #[command(flatten)]
     presentation: Presentation,
     #[command(flatten)]
+    second: SecondArgs,
+    #[command(flatten)]
+    models: ModelArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
@@ -67,17 +72,24 @@ impl Args {
         let (table, read) = read_rows(&self.file, &read)?;
         ui::read_notes(table.notes());
         let survey = self.survey.as_ref().map(PathBuf::from);
-        let others = [&self.model, &self.labelled, &survey].into_iter().flatten();
+        let files = self.second.files(&self.models);
+        let others = [&self.model, &self.labelled, &survey]
+            .into_iter()
+            .flatten()
+            .chain(&files);
         check_outputs(
             &self.presentation.report,
             &Vec::from_iter(table.inputs().iter().chain(others).cloned()),
         )?;
 
-        let model = self
-            .model
-            .as_deref()
-            .map(|name| model::open(Some(name)))
-            .transpose()?;
+        let wants_model = self.model.is_some()
+            || self.second.second_opinion.is_some()
+            || self.models.guidelines.is_some();
+        let open = || {
+            self.second
+                .open(&self.models, self.model.as_ref(), &given.labels)
+        };
+        let model = wants_model.then(open).transpose()?;
         let sample = self
             .labelled
             .as_ref()

@@ -1,22 +1,35 @@
-use std::path::PathBuf;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 
-use mashair::workflow::check_model_destination;
+use mashair::workflow::teach::{Lesson, Teaching};
+use mashair::workflow::{check_model_destination, read_rows};
+use mashair::{Classifier, Progress, Recipe};
 
 use crate::input::InputArgs;
+use crate::model::ModelArgs;
 use crate::recipes::{RecipeArgs, recipe_help};
 use crate::ui;
+use crate::workflow::check_outputs;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Labelled texts
+    /// Labelled texts, or with --teacher any texts
     file: PathBuf,
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     #[arg(long, default_value = "default", help = recipe_help())]
     recipe: String,
+    /// Have this model, such as llm:NAME, label up to --budget of the rows that have no label
+    #[arg(long, value_name = "MODEL")]
+    teacher: Option<PathBuf>,
+    /// Write the rows that the teacher labelled, marked as model-labelled
+    #[arg(long, value_name = "OUT", requires = "teacher")]
+    teacher_labels: Option<PathBuf>,
     #[command(flatten)]
     adjustments: RecipeArgs,
+    #[command(flatten)]
+    models: ModelArgs,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -31,14 +44,55 @@ impl Args {
             self.output != *"builtin",
             "`--model builtin` means the built-in model, so choose another name"
         );
-        let corpus = self.input.corpus(&self.file, &[])?;
-        let mut inputs = corpus.table().inputs().to_vec();
-        inputs.extend(recipe.files().map(Into::into).chain([self.recipe.into()]));
-        check_model_destination(&self.output, &inputs)?;
-        let model = ui::with_progress("training", |bar| recipe.fit_with_progress(&corpus, bar))?;
+        self.models.check_guidelines(&self.teacher)?;
+        let model = match &self.teacher {
+            Some(teacher) => self.teach(teacher, &recipe)?,
+            None => {
+                anyhow::ensure!(self.models.budget.is_none(), "--budget needs a --teacher");
+                let corpus = self.input.corpus(&self.file, &[])?;
+                self.check_outputs(corpus.table().inputs(), &recipe)?;
+                ui::with_progress("training", |bar| recipe.fit_with_progress(&corpus, bar))?
+            }
+        };
         ui::notes(model.notes());
         model.save(&self.output)?;
         ui::note(format_args!("saved {}", self.output.display()));
         Ok(())
+    }
+
+    fn check_outputs(&self, rows: &[PathBuf], recipe: &Recipe) -> anyhow::Result<()> {
+        let others = recipe
+            .files()
+            .chain(&self.teacher)
+            .chain(&self.models.guidelines);
+        let mut inputs = Vec::from_iter(rows.iter().chain(others).cloned());
+        inputs.push(self.recipe.as_str().into());
+        check_model_destination(&self.output, &inputs)?;
+        check_outputs(self.teacher_labels.iter().chain([&self.output]), &inputs)
+    }
+
+    fn teach(&self, teacher: &Path, recipe: &Recipe) -> anyhow::Result<Classifier> {
+        let teacher = self.models.open(Some(teacher), &self.input.labels)?;
+        let (table, read) = read_rows(&self.file, &self.input.options()?)?;
+        ui::read_notes(table.notes());
+        self.check_outputs(table.inputs(), recipe)?;
+        let mut settings = Teaching::with_budget(self.models.budget.unwrap_or(Teaching::BUDGET));
+        (settings.seed, settings.label_map) = (recipe.seed, read.label_map);
+        settings.leave_out_other_labels = !self.input.labels.is_empty();
+        let take = |bar: Progress| Lesson::take(&table, &teacher, &settings, bar);
+        // A chat model shows its own progress, and its cost when it is dropped.
+        let lesson = match teacher.is_remote() {
+            true => take(&|_| ControlFlow::Continue(())),
+            false => ui::with_progress("labelling", take),
+        }?;
+        drop(teacher);
+        ui::read_notes(lesson.notes());
+        ui::note(&lesson);
+        if let Some(path) = &self.teacher_labels {
+            ui::guarded(lesson.write(path)?);
+        }
+        let student = ui::with_progress("training", |bar| lesson.train(recipe, bar))?;
+        student.agreement.map(ui::print).transpose()?;
+        Ok(student.model)
     }
 }

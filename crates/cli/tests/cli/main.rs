@@ -8,6 +8,8 @@ mod evaluate;
 mod model_error;
 mod pipes;
 mod predict;
+#[cfg(feature = "llm")]
+mod teaching;
 mod workflow;
 
 use std::io::Write;
@@ -48,6 +50,9 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mashair"));
         command
             .args(line.split_whitespace())
+            .env("MASHAIR_CACHE", self.path("cache"))
+            .env_remove("OPENAI_BASE_URL")
+            .env_remove("OPENAI_API_KEY")
             .current_dir(self.0.path());
         command
             .stdin(Stdio::piped())

@@ -64,7 +64,12 @@ impl<'a> PredictedSides<'a> {
             self.sides[self.model.labels().iter().position(|own| own == label)?]
         };
         let mut sides = Vec::with_capacity(rows.len());
-        for rows in rows.chunks(CHUNK_ROWS) {
+        let chunk = if self.model.wants_all_rows() {
+            usize::MAX
+        } else {
+            CHUNK_ROWS
+        };
+        for rows in rows.chunks(chunk) {
             sides.extend(
                 self.model
                     .predict_table(&table.subset(rows))?
