@@ -2,7 +2,9 @@
 
 use mashair::neural::candle_core::{DType, Device, Module, Tensor};
 use mashair::neural::candle_nn::{self as nn, AdamW, Optimizer, VarBuilder, VarMap};
-use mashair::neural::{CandleNetwork, Mode, Network, NetworkConfig, Pool, Pooling, Sequences};
+use mashair::neural::{
+    Architecture, CandleNetwork, Mode, Network, NetworkConfig, Pool, Pooling, Scm, Sequences,
+};
 
 const WORDS: u32 = 20;
 const LENGTH: usize = 12;
@@ -18,7 +20,11 @@ struct Own {
 
 impl Own {
     fn new(builder: VarBuilder) -> anyhow::Result<Self> {
-        let scm = Network::untrained(&NetworkConfig::scm(), WIDTH, WORDS as usize, 7)?;
+        let mut layers = Scm::default();
+        (layers.filters, layers.dense_units) = (vec![16], WIDTH);
+        let mut config = NetworkConfig::new(Architecture::Scm(layers));
+        (config.embedding_size, config.length) = (WIDTH, LENGTH);
+        let scm = Network::untrained(&config, WIDTH, WORDS as usize, 7)?;
         Ok(Self {
             embedding: nn::embedding(WORDS as usize, WIDTH, builder.pp("embedding"))?,
             dense: nn::linear(WIDTH, WIDTH, builder.pp("dense"))?,
@@ -57,14 +63,14 @@ fn main() -> anyhow::Result<()> {
         DType::F32,
         &Device::Cpu,
     ))?;
-    let mut optimiser = AdamW::new_lr(variables.all_vars(), 0.005)?;
+    let mut optimiser = AdamW::new_lr(variables.all_vars(), 0.02)?;
     let mut random = fastrand::Rng::with_seed(7);
-    for step in 0..=80 {
+    for step in 0..=150 {
         let (texts, labels) = batch(&mut random, 32)?;
         let logits = network.logits(&texts, Mode::Train { seed: step })?;
         let loss = nn::loss::cross_entropy(&logits, &labels)?;
         optimiser.backward_step(&loss)?;
-        if step % 20 == 0 {
+        if step % 50 == 0 {
             println!("step {step}: loss {:.4}", loss.to_scalar::<f32>()?);
         }
     }
