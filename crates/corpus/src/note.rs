@@ -69,7 +69,7 @@ pub enum Note {
     JsonWrapper(String),
     /// A row with no usual column name that was taken for the header.
     Header(u64),
-    /// A nameless column that the files read before this one lack, left out.
+    /// A column that the files read before this one lack, left out.
     DroppedColumn(String),
     /// A last row of totals, left out.
     TotalRow(u64),
@@ -135,7 +135,9 @@ impl fmt::Display for Note {
             }
             Self::JsonWrapper(field) => write!(f, "read only the rows in {}", quote(field)),
             Self::Header(line) => write!(f, "took line {line} for the header"),
-            Self::DroppedColumn(name) => write!(f, "left out the nameless {}", quote(name)),
+            Self::DroppedColumn(name) => {
+                write!(f, "left out {}, which the first file lacks", quote(name))
+            }
             Self::TotalRow(line) => write!(f, "left out the row of totals on line {line}"),
             Self::TitleRows(lines) => write!(f, "left out {lines} above the table"),
             Self::RepeatedHeaders(lines) => write!(f, "left out {lines} repeating the header"),

@@ -13,6 +13,8 @@ pub enum Note {
     Fit(String),
     /// A note read from a saved model or a checkpoint, of which only the words are kept.
     Saved(String),
+    /// What reading the corpus did that changed the scores.
+    Reading(mashair_corpus::Note),
     /// The values that a recipe's search chose.
     SearchChose(String),
     /// How much of the corpus the word vectors cover, as fractions.
@@ -37,7 +39,7 @@ pub enum Note {
     SurplusLabels(Vec<String>),
     /// Test rows have labels that training did not.
     UnlearnedLabels(Vec<String>),
-    /// Test rows have a copy among the training rows.
+    /// Test rows have a copy or a near-copy among the training rows.
     SeenInTraining { rows: usize },
     /// Test rows that `predict` would leave without a label.
     WithoutText { rows: usize },
@@ -47,6 +49,7 @@ impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let sentence = match self {
             Self::Fit(words) | Self::Saved(words) => words.clone(),
+            Self::Reading(note) => note.to_string(),
             Self::SearchChose(values) => format!("the search chose {values}"),
             Self::VectorCoverage { tokens, words, damaged_words } => format!(
                 "the word vectors cover {:.1}% of the tokens and {:.1}% of the distinct words{}",
@@ -65,7 +68,7 @@ impl fmt::Display for Note {
             Self::LeftOutUnanswered { rows } => format!("{rows} rows were left out, because they have no usable text or got no valid answer"),
             Self::SurplusLabels(labels) => format!("the model may answer {labels:?}, which no row has; name the labels to choose among to rule that out"),
             Self::UnlearnedLabels(labels) => format!("the labels {labels:?} were not in training, so their rows count as wrong"),
-            Self::SeenInTraining { rows } => format!("{rows} test rows also occur in training, so the scores partly measure memory"),
+            Self::SeenInTraining { rows } => format!("{rows} test rows also occur in training, or nearly do, so the scores partly measure memory"),
             Self::WithoutText { rows } => format!("{rows} test rows have no usable text, and count with the label that the model leans to"),
         };
         f.write_str(&mashair_corpus::printable(&sentence))

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 use mashair::report::{Markdown, Report, Text, scores};
-use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid};
+use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid, Note};
 
 use crate::input::InputArgs;
 use crate::model::{ModelArgs, SecondArgs};
@@ -123,7 +123,8 @@ impl Args {
             Some(model) => model.evaluate(&corpus)?,
             None => self.compare(grid, &corpus, test.as_ref(), seed.unwrap_or(0))?,
         };
-        ui::notes(&comparison.notes);
+        let is_new = |note: &&Note| !matches!(note, Note::Reading(_));
+        ui::notes(comparison.notes.iter().filter(is_new));
         for result in &comparison.results {
             ui::notes(
                 result
@@ -133,7 +134,7 @@ impl Args {
             );
         }
         if let Some(output) = &self.predictions {
-            comparison.write_predictions(tested, output)?;
+            ui::guarded(comparison.write_predictions(tested, output)?);
         }
         if let Some(output) = &self.report {
             let mut page = comparison.page().source(&tested.table().place().name);

@@ -196,3 +196,30 @@ fn a_network_learns_a_real_corpus() {
         .json();
     assert!(number(&scores["results"][0]["accuracy"]) > 0.78);
 }
+
+#[test]
+fn codes_need_a_mapping_and_it_stands_beside_the_score() {
+    let folder = Folder::new();
+    folder.write(
+        "in.csv",
+        "text,label\nالغرفة نظيفة والاستقبال ممتاز,0\nالمكيف خربان والريحة كريهة,1\nالمسبح مغلق,\n",
+    );
+    let line = "evaluate in.csv --model builtin";
+    let hint = "--map-label '0=positive;1=negative'";
+    folder
+        .run(line)
+        .fails_with(&["\"1\" in 1 row (line 3)", "المكيف خربان", hint]);
+
+    let line = format!("{line} --map-label 0=very_positive;1=negative");
+    let table = folder.run(&format!("{line} --report out.html")).ok().stdout;
+    let json = folder.run(&format!("{line} --json")).json();
+    assert_eq!([&json["rows"], &json["rows_left_out"]], [2, 1]);
+    assert_eq!(json["results"][0]["accuracy"], 1.0);
+    let page = String::from_utf8(folder.read("out.html")).unwrap();
+    for shown in [table, json["notes"].to_string(), page] {
+        assert!(
+            shown.contains("1=negative") && shown.contains("(line 4) with no label"),
+            "{shown}"
+        );
+    }
+}

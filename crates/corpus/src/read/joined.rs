@@ -1,25 +1,20 @@
 //! Several files read as one table: the parts of a data set, or a folder of classes.
 
 use std::collections::BTreeSet;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use foldhash::HashMap;
 
 use super::schema::is_name_for;
-use super::source::{bytes, is_workbook, open_stream};
+use super::source::{bytes, open_stream};
 use super::window::Window;
 use super::{Loaded, Records, Role};
-use crate::label::polarity;
 use crate::spelling::{UniqueNames, find, fold, unnamed};
 use crate::terminal::list;
 use crate::{Error, Format, Note, Place, ReadOptions, Result, Row, RowFilter, json};
 
-/// Files that people and systems leave beside data, by folded stem.
-const NOT_DATA: [&str; 5] = ["readme", "license", "licence", "desktop", "thumbs"];
-
 pub(super) struct Part {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// The label that the name of the file, or of its folder, gives its rows.
     class: Option<String>,
     /// Whether the whole file is one text.
@@ -27,12 +22,17 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub(super) fn plain(path: PathBuf) -> Self {
+    pub(super) fn new(class: Option<String>, path: PathBuf, is_document: bool) -> Self {
         Self {
             path,
-            class: None,
-            is_document: false,
+            class,
+            is_document,
         }
+    }
+
+    fn notes(&self, notes: Vec<Note>) -> Vec<Note> {
+        let locate = |note| Note::InFile(Place::of(&self.path), Box::new(note));
+        notes.into_iter().map(locate).collect()
     }
 
     fn open(&self, options: &ReadOptions) -> Result<Box<dyn Records>> {
@@ -55,45 +55,6 @@ impl Part {
         }
         open_stream(stream, place, &options)
     }
-
-    /// Whether the file starts as UTF-8; `None` if its encoding cannot matter or is marked.
-    fn is_utf8(&self) -> Option<bool> {
-        let mut head = Vec::new();
-        std::fs::File::open(&self.path)
-            .ok()?
-            .take(1 << 16)
-            .read_to_end(&mut head)
-            .ok()?;
-        let is_plain = head.is_ascii()
-            || is_workbook(&head)
-            || encoding_rs::Encoding::for_bom(&head).is_some();
-        (!is_plain).then(|| {
-            str::from_utf8(&head)
-                .err()
-                .and_then(|error| error.error_len())
-                .is_none()
-        })
-    }
-}
-
-/// The label that a file or folder called `name` gives: `train_neg` is negative.
-fn class_of(name: &str, options: &ReadOptions) -> String {
-    let words = Vec::from_iter(name.split(|c: char| !c.is_alphabetic()));
-    let sides = |length| {
-        Vec::from_iter(
-            words
-                .windows(length)
-                .filter_map(|run| polarity(&run.join(" "))),
-        )
-    };
-    let is_negated = words
-        .iter()
-        .any(|word| ["no", "non", "not", "غير"].contains(&&*fold(word)));
-    match (sides(2).as_slice(), sides(1).as_slice()) {
-        _ if options.label_map.get(name).is_some() || is_negated => name.to_owned(),
-        ([side, ..], [_]) | ([], [side]) => (*side).to_owned(),
-        _ => name.to_owned(),
-    }
 }
 
 pub(super) struct Joined {
@@ -106,7 +67,7 @@ pub(super) struct Joined {
     order: Option<Vec<Option<usize>>>,
     filter: Option<(usize, String)>,
     options: ReadOptions,
-    notes: Vec<Note>,
+    pub(super) notes: Vec<Note>,
 }
 
 impl Joined {
@@ -132,11 +93,8 @@ impl Joined {
         if part.class.is_some() {
             // Files such as train.csv and test.csv bring their own labels.
             let has_label = columns.iter().any(|name| is_name_for(Role::Label, name));
-            columns.push(UniqueNames::beside(&columns).claim(if has_label {
-                "file"
-            } else {
-                "label"
-            }));
+            let name = if has_label { "file" } else { "label" };
+            columns.push(UniqueNames::beside(&columns).claim(name));
         }
         Ok(Self {
             current,
@@ -148,49 +106,6 @@ impl Joined {
             options: options.clone(),
             notes: Vec::new(),
         })
-    }
-
-    /// Each file of `folder` is a class with one text a row; each subfolder, one with a text a file.
-    pub(super) fn folder(folder: &Path, options: &ReadOptions) -> Result<Self> {
-        let (mut parts, mut skipped) = (Vec::new(), Vec::new());
-        for path in entries(folder, &mut skipped)? {
-            let is_document = path.is_dir();
-            let name = if is_document {
-                path.file_name()
-            } else {
-                path.file_stem()
-            };
-            let class = name.map(|name| class_of(&name.to_string_lossy(), options));
-            let paths = if is_document {
-                entries(&path, &mut skipped)?
-            } else {
-                vec![path]
-            };
-            parts.extend(paths.into_iter().map(|path| Part {
-                path,
-                class: class.clone(),
-                is_document,
-            }));
-        }
-        let (utf8, others): (Vec<_>, Vec<_>) = (parts
-            .iter()
-            .filter_map(|part| Some((part.is_utf8()?, &part.path))))
-        .partition(|file| file.0);
-        if !utf8.is_empty() && !others.is_empty() {
-            let name = |(_, path): (_, &PathBuf)| {
-                path.strip_prefix(folder)
-                    .unwrap_or(path)
-                    .display()
-                    .to_string()
-            };
-            let (place, files) = (Place::of(folder), others.into_iter().map(name).collect());
-            return Err(Error::MixedEncodings { place, files });
-        }
-        let mut joined = Self::new(parts, None, &Place::of(folder), options)?;
-        joined
-            .notes
-            .extend((!skipped.is_empty()).then_some(Note::SkippedFiles(skipped)));
-        Ok(joined)
     }
 
     /// Moves to the next file, or returns `false` after the last.
@@ -207,23 +122,13 @@ impl Joined {
                 "its columns are {found}, but the files before it have {expected}"
             ))
         })?;
-        self.notes.extend(self.current_notes());
+        self.notes.extend(self.part.notes(self.current.notes()));
         let dropped = (0..found.len()).filter(|&column| !order.contains(&Some(column)));
-        let locate = |column: usize| {
-            Note::InFile(
-                Place::of(&part.path),
-                Box::new(Note::DroppedColumn(found[column].clone())),
-            )
-        };
-        self.notes.extend(dropped.map(locate));
+        let dropped = dropped.map(|column| Note::DroppedColumn(found[column].clone()));
+        self.notes.extend(part.notes(dropped.collect()));
         let is_same = order.iter().copied().eq((0..found.len()).map(Some));
         (self.current, self.part, self.order) = (next, part, (!is_same).then_some(order));
         Ok(true)
-    }
-
-    fn current_notes(&self) -> Vec<Note> {
-        let locate = |note| Note::InFile(Place::of(&self.part.path), Box::new(note));
-        self.current.notes().into_iter().map(locate).collect()
     }
 }
 
@@ -243,30 +148,6 @@ fn align(found: &[String], expected: &[String], is_catalogued: bool) -> Option<V
     let position = |name: &String| positions.get(&fold(name)).copied();
     (is_catalogued || is_even && named(found) == named(expected))
         .then(|| expected.iter().map(position).collect())
-}
-
-/// The entries of `folder` that may be data, sorted. The visible others go to `skipped`.
-fn entries(folder: &Path, skipped: &mut Vec<String>) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in std::fs::read_dir(folder).map_err(|error| Place::of(folder).io(error))? {
-        let entry = entry.map_err(|error| Place::of(folder).io(error))?;
-        let stem = fold(
-            &entry
-                .path()
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy(),
-        );
-        // `~$` starts the lock file of a workbook that is open.
-        let is_hidden = stem.starts_with('.') || stem.starts_with("~$") || stem == "__macosx";
-        if NOT_DATA.contains(&stem.as_str()) {
-            skipped.push(entry.file_name().to_string_lossy().into_owned());
-        } else if !is_hidden {
-            paths.push(entry.path());
-        }
-    }
-    paths.sort_unstable();
-    Ok(paths)
 }
 
 impl Records for Joined {
@@ -306,11 +187,7 @@ impl Records for Joined {
     }
 
     fn notes(&self) -> Vec<Note> {
-        self.notes
-            .iter()
-            .cloned()
-            .chain(self.current_notes())
-            .collect()
+        [self.notes.clone(), self.part.notes(self.current.notes())].concat()
     }
 
     fn declared_labels(&self) -> Vec<usize> {

@@ -9,6 +9,7 @@ mod arff;
 mod chat;
 mod delimited;
 mod dialect;
+mod folder;
 mod frames;
 mod header;
 mod joined;
@@ -215,11 +216,7 @@ impl RowReader {
 
     /// What reading has decided or left out so far. Ask again after the last row.
     pub fn notes(&self) -> Vec<Note> {
-        self.records
-            .notes()
-            .into_iter()
-            .chain(self.notes.iter().cloned())
-            .collect()
+        [self.records.notes(), self.notes.clone()].concat()
     }
 
     /// Reads the next row into `row`, or returns `false` at the end.
@@ -233,13 +230,13 @@ impl RowReader {
     }
 
     fn read_arrived(&mut self, row: &mut Row) -> Result<bool> {
-        let found =
-            self.ahead.pop_front().map(|next| *row = next).is_some() || self.records.read(row)?;
-        self.full_text
-            .iter()
-            .filter(|_| found)
-            .for_each(|text| text.apply(row));
-        Ok(found)
+        match self.ahead.pop_front() {
+            Some(next) => *row = next,
+            None if self.records.read(row)? => {}
+            None => return Ok(false),
+        }
+        self.full_text.iter().for_each(|text| text.apply(row));
+        Ok(true)
     }
 
     /// The next `rows` rows, or `None` at the end. There is at least one, and there are fewer if
@@ -273,12 +270,9 @@ impl RowReader {
         let mut table = Table::new(Arc::clone(&self.schema));
         let (mut row, mut bytes) = (Row::new(), 0);
         while table.len() < max_rows && bytes < max_bytes {
-            let may_stop = !table.is_empty() && max_bytes < usize::MAX;
-            if !(if may_stop {
-                self.read_arrived(&mut row)
-            } else {
-                self.read(&mut row)
-            })? {
+            // A chunk waits only for its first row.
+            let may_wait = table.is_empty() || max_bytes == usize::MAX;
+            if !(self.read_arrived(&mut row)? || may_wait && self.read(&mut row)?) {
                 break;
             }
             bytes += row.cells.bytes() + row.json.len();

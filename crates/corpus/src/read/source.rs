@@ -11,7 +11,7 @@ use super::delimited::Delimited;
 use super::joined::{Joined, Part};
 use super::json::{Json, json_start};
 use super::window::{Stream, Window};
-use super::{Records, RowReader, chat, opinions};
+use super::{Records, RowReader, chat, folder, opinions};
 use crate::catalogue::SAMPLE;
 use crate::{
     Catalogue, CatalogueEntry, Error, Format, Note, Place, ReadOptions, Result, Supply, data_folder,
@@ -42,7 +42,7 @@ pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
         Some(dataset) if is_own_folder(dataset) => dataset.open(Path::new("."), options),
         _ if !exists => Err(Error::NotFound { place }),
         _ if source.is_dir() => {
-            let records = Box::new(Joined::folder(source, options)?);
+            let records = Box::new(folder::open(source, options)?);
             RowReader::new(records, place, vec![source.into()], options)
         }
         _ => open_one(source),
@@ -63,9 +63,16 @@ impl CatalogueEntry {
             if let Some(missing) = paths.iter().find(|path| !path.is_file()) {
                 return Err(self.missing(missing));
             }
-            let parts = paths.iter().cloned().map(Part::plain).collect();
+            let parts = paths
+                .iter()
+                .map(|path| Part::new(None, path.clone(), false));
             let place = Place::named(&self.name);
-            let joined = Joined::new(parts, self.layout.filter.as_ref(), &place, &options)?;
+            let joined = Joined::new(
+                parts.collect(),
+                self.layout.filter.as_ref(),
+                &place,
+                &options,
+            )?;
             RowReader::new(Box::new(joined), place, paths, &options)?
         };
         reader.notes.extend(

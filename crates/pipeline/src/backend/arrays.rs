@@ -116,6 +116,10 @@ impl<'a> Arrays<'a> {
     }
 
     /// In 32 bits if they all fit, as hash buckets do.
+    pub(crate) fn is_outermost(&self) -> bool {
+        self.prefix.is_empty()
+    }
+
     pub(crate) fn keys(&mut self, name: &str, keys: &'a [u64]) {
         let narrow = keys.iter().map(|&key| u32::try_from(key));
         match narrow.collect::<Result<Vec<_>, _>>() {

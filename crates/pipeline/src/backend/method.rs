@@ -39,6 +39,11 @@ pub trait Method: Any + Send + Sync {
         None
     }
 
+    /// Whether it honours [`TrainingRows::weights`]. If not, a corpus with weights is refused.
+    fn takes_weights(&self) -> bool {
+        false
+    }
+
     /// Whether it reads through the recipe's `analyzer` and `features`, and not raw text.
     fn reads_tokens(&self) -> bool {
         false

@@ -56,6 +56,17 @@ impl<'a> TrainingRows<'a> {
         self.each(|row| self.corpus.labels()[row])
     }
 
+    /// How much each row counts, if the corpus has weights.
+    pub fn weights(&self) -> Option<Vec<f32>> {
+        self.corpus.weights().map(|all| self.each(|row| all[row]))
+    }
+
+    /// The class and the weight of a row of the corpus.
+    pub(crate) fn target(&self, row: usize) -> (u32, f32) {
+        let weight = self.corpus.weights().map_or(1.0, |all| all[row]);
+        (self.corpus.labels()[row], weight)
+    }
+
     /// Each row's cell in another column.
     pub fn column(&self, name: &str) -> Result<Vec<&'a str>> {
         let table = self.corpus.table();

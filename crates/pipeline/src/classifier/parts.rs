@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mashair_core::{Epoch, softmax};
+use mashair_core::{Epoch, Sketch, softmax};
 
 use super::Stacked;
 use crate::Note;
@@ -18,6 +18,8 @@ pub(crate) struct Parts {
     pub stack: Option<Stacked>,
     /// The fingerprints of the training rows, sorted.
     pub seen: Vec<u64>,
+    /// Their sketches, for counting near-copies. Format 1 has none.
+    pub sketches: Vec<Sketch>,
     /// Held-out rows by true class and predicted class.
     pub errors: Option<Vec<Vec<usize>>>,
     pub history: Vec<Epoch>,
@@ -34,6 +36,7 @@ impl Parts {
             backend,
             stack: None,
             seen: Vec::new(),
+            sketches: Vec::new(),
             errors: None,
             history: Vec::new(),
             notes: Vec::new(),

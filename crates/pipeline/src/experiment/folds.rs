@@ -31,7 +31,8 @@ impl Default for Folds {
 
 impl Folds {
     /// `k` folds, with the copies of a text kept in one. Copies are equal once normalised and rid
-    /// of links, mentions, punctuation and retweet marks, whatever the recipe's analyzer.
+    /// of links, mentions, punctuation and retweet marks, whatever the recipe's analyzer. So are
+    /// [near-copies](Corpus::near_copy_groups).
     pub fn grouped(k: usize) -> Self {
         Self {
             scheme: Scheme::KFold(k),
@@ -83,7 +84,7 @@ impl Folds {
     /// The splits themselves, for cross-validating a model of your own on the same folds with
     /// [`mashair_eval::cross_validate`].
     pub fn splits(&self, corpus: &Corpus) -> Result<Vec<Split>> {
-        Ok(self.divide(corpus, &corpus.copy_groups())?.0)
+        Ok(self.divide(corpus, &corpus.near_copy_groups())?.0)
     }
 
     /// The splits, and the groups of rows that are not independent of each other.

@@ -10,11 +10,13 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 pub use folds::Folds;
 use mashair_core::progress::report;
-use mashair_core::{no_progress, number};
-use mashair_corpus::Corpus;
+use mashair_core::{NearCopies, no_progress};
+use mashair_corpus::Note::{InFile, Mapped};
+use mashair_corpus::internal::{near_copy_groups, polarity};
+use mashair_corpus::{Corpus, LabelMap};
 use mashair_eval::Split;
 pub use results::{Comparison, Difference, Evaluation, Guess};
-use scoring::Scoring;
+use scoring::{Scoring, reading_notes};
 
 use crate::train::{Checkpoints, FoldOutcome, Shared, TestRows, Trial};
 use crate::{Classifier, Error, Note, Progress, Recipe, Result, SecondOpinion};
@@ -112,14 +114,19 @@ impl<'a> Experiment<'a> {
         };
         let outcomes = self.run(trial, &splits)?;
         let seen: HashSet<&u64> = shared.fingerprints.iter().collect();
-        let copies = number(&fingerprints);
+        let (near, sketches) = (NearCopies::new(&shared.sketches), test.sketches());
+        let is_seen =
+            |&row: &usize| seen.contains(&fingerprints[row]) || near.find(&sketches[row]).is_some();
+        let copies = near_copy_groups(&fingerprints, &sketches);
+        let in_training = |note| InFile(train.table().place().clone(), Box::new(note));
+        let of_training = reading_notes(train).map(in_training).map(Note::Reading);
         let scoring = Scoring {
             protocol: format!(
                 "a separate test file, after training on {} rows",
                 train.len()
             ),
-            test_rows_in_training: fingerprints.iter().filter(|row| seen.contains(row)).count(),
-            notes: shared.analyses.notes().collect(),
+            test_rows_in_training: (0..test.len()).filter(is_seen).count(),
+            notes: of_training.chain(shared.analyses.notes()).collect(),
             second,
             ..Scoring::of_one_split(test, &splits, &copies, train.classes())
         };
@@ -172,9 +179,30 @@ impl Classifier {
     /// trained on. The built-in model leaves those out, and rows whose label is no polarity. With
     /// a second opinion, there is a result for each share up to its own.
     pub fn evaluate(&self, corpus: &Corpus) -> Result<Comparison> {
+        let (mut sides, mut merged) = (corpus.classes().to_vec(), LabelMap::default());
+        for class in sides.iter_mut().filter(|_| self.is_builtin) {
+            if let Some(side) = class.strip_prefix("strongly ").and_then(polarity) {
+                merged.insert(class, side);
+                *class = side.to_owned();
+            }
+        }
+        if merged.is_empty() {
+            return self.score(corpus);
+        }
+        let mut comparison = self.score(&corpus.keep_labels(&sides)?)?;
+        comparison.notes.push(Note::Reading(Mapped(merged)));
+        Ok(comparison)
+    }
+
+    fn score(&self, corpus: &Corpus) -> Result<Comparison> {
         let classes = corpus.classes().iter().cloned();
         let (known, labels): (Vec<_>, Vec<_>) = classes.partition(|c| self.labels().contains(c));
-        let fingerprints = corpus.fingerprints();
+        if known.is_empty() && self.labels().iter().all(|own| polarity(own).is_some()) {
+            corpus.require_polarities()?;
+        }
+        let (fingerprints, sketches) = (corpus.fingerprints(), corpus.sketches());
+        let near = NearCopies::new(&self.parts.sketches);
+        let is_near = |row: &usize| near.find(&sketches[*row]).is_some();
         let is_seen = |row: &usize| self.parts.has_seen(fingerprints[*row]);
         let why_none = "the file is empty, or the built-in model was trained on all of it";
         let leaves_out = self.is_builtin && !known.is_empty();
@@ -218,7 +246,7 @@ impl Classifier {
             .as_ref()
             .map(|opinion| opinion.among(self.answers()));
         let (copies, splits) = (
-            number(&fingerprints),
+            near_copy_groups(&fingerprints, &sketches),
             [Split {
                 train: Vec::new(),
                 test,
@@ -226,7 +254,11 @@ impl Classifier {
         );
         let scoring = Scoring {
             protocol: "a trained model".into(),
-            test_rows_in_training: splits[0].test.iter().filter(|row| is_seen(row)).count(),
+            test_rows_in_training: splits[0]
+                .test
+                .iter()
+                .filter(|row| is_seen(row) || is_near(row))
+                .count(),
             notes,
             second: second.transpose()?,
             ..Scoring::of_one_split(corpus, &splits, &copies, self.labels())

@@ -15,13 +15,15 @@ use crate::{Epoch, Error, Mistake, Note, Result, rounded};
 pub struct Comparison {
     /// How the rows were divided, in words.
     pub protocol: String,
-    /// The rows of the corpus that test rows came from.
+    /// The rows that were scored, or that the folds were drawn from.
     pub rows: usize,
-    /// Those of them that are a copy of an earlier row.
+    /// The rows of the file that were not. The notes say why.
+    pub rows_left_out: usize,
+    /// The labelled rows that are a copy of an earlier row.
     pub repeated_rows: usize,
     /// The texts among them whose copies have different labels.
     pub conflicting_texts: usize,
-    /// The test rows that had a copy among their model's training rows.
+    /// The test rows that had a copy or a near-copy among their model's training rows.
     pub test_rows_in_training: usize,
     /// One for each recipe, in the order given, each followed by its scores at each share of a
     /// second opinion.
@@ -121,7 +123,12 @@ impl Evaluation {
 impl Comparison {
     /// Writes each test row of `tested`, the corpus that was scored, with every recipe's
     /// prediction and confidence. The extension of `destination` tells the format.
-    pub fn write_predictions(&self, tested: &Corpus, destination: impl AsRef<Path>) -> Result<()> {
+    /// Returns how many cells were guarded against formulas.
+    pub fn write_predictions(
+        &self,
+        tested: &Corpus,
+        destination: impl AsRef<Path>,
+    ) -> Result<usize> {
         let names = |result: &Evaluation| {
             ["label", "confidence"].map(|of| format!("{} {of}", result.recipe))
         };
@@ -142,7 +149,9 @@ impl Comparison {
             });
             writer.write_table_row(table, guesses[at].row, &cells.collect::<Vec<_>>())?;
         }
-        Ok(writer.finish()?)
+        let guarded = writer.guarded();
+        writer.finish()?;
+        Ok(guarded)
     }
 
     /// Tests any two of [`results`](Self::results) against each other, by their places.

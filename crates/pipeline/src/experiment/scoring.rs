@@ -24,6 +24,12 @@ pub(super) struct Scoring<'a> {
     pub second: Option<SecondOpinion>,
 }
 
+/// What reading `corpus` did that changes its scores, and its data set's caution.
+pub(super) fn reading_notes(corpus: &Corpus) -> impl Iterator<Item = mashair_corpus::Note> {
+    let notes = corpus.notes().iter().cloned();
+    notes.filter(|note| note.changes_figures() || matches!(note, mashair_corpus::Note::Dataset(_)))
+}
+
 impl<'a> Scoring<'a> {
     pub fn of_one_split(
         corpus: &'a Corpus,
@@ -81,6 +87,13 @@ impl<'a> Scoring<'a> {
             }
         }
         let results = all.into_iter().map(evaluate).collect::<Result<Vec<_>>>()?;
+        self.notes
+            .splice(..0, reading_notes(self.corpus).map(Note::Reading));
+        let rows = match self.splits {
+            [only] if only.train.is_empty() => only.test.len(),
+            _ => self.corpus.len(),
+        };
+        let unread = self.corpus.notes().iter().map(|note| note.rows_left_out());
         let duplicates = self.corpus.duplicates();
         let size = |part: fn(&Split) -> usize| self.splits.iter().map(part).sum::<usize>() as f64;
         let tested = self.splits.iter().flat_map(|split| &split.test);
@@ -88,7 +101,8 @@ impl<'a> Scoring<'a> {
             groups: tested.map(|&row| self.groups[row]).collect(),
             test_to_train_ratio: size(|split| split.test.len()) / size(|split| split.train.len()),
             protocol: self.protocol,
-            rows: self.corpus.len(),
+            rows,
+            rows_left_out: self.corpus.len() - rows + unread.sum::<usize>(),
             repeated_rows: duplicates.repeated_rows,
             conflicting_texts: duplicates.conflicting.len(),
             test_rows_in_training: self.test_rows_in_training,

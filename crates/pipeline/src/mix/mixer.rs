@@ -1,7 +1,7 @@
 //! Fitting a [`Mix`] on held-out scores.
 
 use mashair_classical::{Coefficients, Pull};
-use mashair_core::{ClassWeights, class_sizes};
+use mashair_core::ClassWeights;
 
 use super::Mix;
 use crate::Result;
@@ -29,14 +29,16 @@ const HALF_BALANCED_ROWS: f32 = 500.0;
 #[derive(Default)]
 pub(crate) struct Evidence {
     labels: Vec<u32>,
+    weights: Vec<f32>,
     /// Rows by members by classes. NaN is a class out of the running.
     scores: Vec<f32>,
     signals: Vec<f32>,
 }
 
 impl Evidence {
-    pub fn push(&mut self, label: u32, scores: &[f32], signals: &[&[f32]]) {
+    pub fn push(&mut self, (label, weight): (u32, f32), scores: &[f32], signals: &[&[f32]]) {
         self.labels.push(label);
+        self.weights.push(weight);
         self.scores.extend_from_slice(scores);
         self.signals.extend(signals.iter().copied().flatten());
     }
@@ -53,6 +55,7 @@ impl Evidence {
         let rows = self.labels.len();
         Self {
             labels: thin(&self.labels, rows),
+            weights: thin(&self.weights, rows),
             scores: thin(&self.scores, rows),
             signals: thin(&self.signals, rows),
         }
@@ -87,13 +90,15 @@ impl Mixer {
         let (pull, factor) = [(LOOSE, 1.0), (FIRM, OWN_FACTOR)][usize::from(self.trusts_start)];
         let fading = 1.0 / (1.0 + (evidence.labels.len() as f32 / HALF_BALANCED_ROWS).powi(2));
         let balance = f32::from(self.balanced).max(fading * f32::from(self.trusts_start));
-        let sizes = class_sizes(&evidence.labels, self.classes);
+        let rows = || evidence.labels.iter().zip(&evidence.weights);
+        let mut sizes = vec![0.0; self.classes];
+        rows().for_each(|(&label, &weight)| sizes[label as usize] += f64::from(weight));
         let of_class = ClassWeights::Balanced
             .of_sizes(&sizes)
             .into_iter()
             .flatten();
         let of_class = Vec::from_iter(of_class.map(|weight| (weight as f32).powf(balance)));
-        let row_weights = evidence.labels.iter().map(|&l| of_class[l as usize]);
+        let row_weights = rows().map(|(&label, weight)| of_class[label as usize] * weight);
         let start = Coefficients {
             factors: vec![factor / self.members as f32; self.members],
             bias: vec![0.0; self.classes],
@@ -159,7 +164,7 @@ mod tests {
             let log_odds = 1.5 * useful - 0.1 * perverse + 0.7 * signal - 0.4;
             let label = u32::from(rng.f32() < 1.0 / (1.0 + (-log_odds).exp()));
             evidence.push(
-                label,
+                (label, 1.0),
                 &[0.0, useful, f32::NAN, 0.0, perverse, f32::NAN],
                 &[&[signal]],
             );

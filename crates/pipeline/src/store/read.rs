@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use mashair_core::Sketch;
 use safetensors::SafeTensors;
 use serde_json::Value;
 
@@ -51,6 +52,13 @@ impl Loading<'_> {
         };
         let seen = saved.keys("fingerprints")?;
         require(seen.is_sorted(), "its fingerprints are out of order")?;
+        let sketches = saved.numbers("sketches").unwrap_or_default();
+        let sketches = sketches
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(Sketch::from_numbers);
         let backend = match (registration(saved.kind())?, self.custom) {
             (Some(ours), _) => (ours.load)(&saved)?,
             (None, Some(custom)) => custom(&saved)?,
@@ -68,6 +76,7 @@ impl Loading<'_> {
             history: manifest.history,
             notes: manifest.notes,
             seen,
+            sketches: sketches.collect(),
             errors,
             ..Parts::new(manifest.name, labels.into(), backend)
         })

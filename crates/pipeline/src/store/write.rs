@@ -7,6 +7,11 @@ use crate::featurize::StoredReader;
 /// Puts the arrays of `parts` in `out`, and gives the rest.
 pub(super) fn model<'a>(parts: &'a Parts, out: &mut Arrays<'a>) -> Result<Manifest> {
     out.keys("fingerprints", &parts.seen);
+    // Near-copies are counted only among a model's own rows, not those of one that it stacks on.
+    if out.is_outermost() {
+        let numbers = parts.sketches.iter().flat_map(|sketch| sketch.to_numbers());
+        out.numbers("sketches", Vec::from_iter(numbers));
+    }
     Ok(Manifest {
         name: parts.name.clone(),
         recipe: parts.recipe.clone(),

@@ -35,6 +35,9 @@ impl Recipe {
         let rows = shared.rows(self, &shared.copies, &all);
         let mut parts = fit(&shared, &rows, &step(progress, 0.1..1.0))?;
         parts.notes.extend(shared.analyses.notes());
+        parts.sketches.clone_from(&shared.sketches);
+        parts.sketches.sort_unstable();
+        parts.sketches.dedup();
         Ok(parts.into())
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use mashair_core::number;
+use mashair_core::Sketch;
 use mashair_corpus::Corpus;
+use mashair_corpus::internal::near_copy_groups;
 use rayon::prelude::*;
 
 use crate::backend::{Input, TrainingRows};
@@ -17,7 +18,8 @@ const CHUNK_ROWS: usize = 256;
 pub(crate) struct Shared<'a> {
     pub corpus: &'a Corpus,
     pub fingerprints: Vec<u64>,
-    /// A number for each row, shared by the copies of a text.
+    pub sketches: Vec<Sketch>,
+    /// A number for each row, shared by the copies and near-copies of a text.
     pub copies: Vec<u32>,
     pub analyses: Analyses,
     builtins: Vec<BuiltinScores>,
@@ -38,19 +40,23 @@ impl<'a> Shared<'a> {
         let partners: Vec<_> = recipes.iter().map(Recipe::partner).collect::<Result<_>>()?;
         recipes.extend(partners.into_iter().flatten());
         recipes.iter().try_for_each(Recipe::validate)?;
+        if corpus.weights().is_some() {
+            recipes.iter().try_for_each(require_weighting)?;
+        }
         let changes = recipes.iter().filter(|recipe| recipe.uses_builtin());
         let changes = distinct(changes.map(|recipe| &recipe.add_lexicon), PartialEq::eq);
         let score = |changes| BuiltinScores::new(changes, corpus);
-        let (analyses, (fingerprints, builtins)) = rayon::join(
+        let (analyses, (fingerprints, sketches, builtins)) = rayon::join(
             || Analyses::new(corpus, &recipes),
             || {
                 let builtins: Result<_> = changes.into_iter().map(score).collect();
-                (corpus.fingerprints(), builtins)
+                (corpus.fingerprints(), corpus.sketches(), builtins)
             },
         );
         Ok(Self {
             corpus,
-            copies: number(&fingerprints),
+            copies: near_copy_groups(&fingerprints, &sketches),
+            sketches,
             fingerprints,
             analyses: analyses?,
             builtins: builtins?,
@@ -78,6 +84,18 @@ impl<'a> Shared<'a> {
         let mut builtins = self.builtins.iter().filter(|_| recipe.uses_builtin());
         builtins.find(|builtin| builtin.changes == recipe.add_lexicon)
     }
+}
+
+fn require_weighting(recipe: &Recipe) -> Result<()> {
+    let key = match recipe.resampling {
+        Some(_) => "resampling",
+        None if !recipe.model.takes_weights() => "model",
+        None => return Ok(()),
+    };
+    Err(crate::Error::recipe(
+        key,
+        "this cannot use row weights, which the corpus has",
+    ))
 }
 
 impl BuiltinScores {

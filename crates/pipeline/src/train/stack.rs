@@ -50,7 +50,7 @@ pub(super) fn add(
     let mixer = Mixer::new(classes.len(), 1, lexicon.width(), settings.balanced);
     let mut evidence = Evidence::default();
     for (row, scores) in &scored {
-        evidence.push(labels[*row], scores, &[lexicon.of(*row)]);
+        evidence.push(rows.target(*row), scores, &[lexicon.of(*row)]);
     }
     let (_, mix) = mixer.fit(evidence)?;
 
@@ -66,7 +66,7 @@ pub(super) fn add(
         let mut evidence = Evidence::default();
         for (row, scores) in &scored {
             if let Some(said) = said.get(row) {
-                evidence.push(labels[*row], scores, &[lexicon.of(*row), said]);
+                evidence.push(rows.target(*row), scores, &[lexicon.of(*row), said]);
             }
         }
         let names = model.classes.iter();

@@ -135,3 +135,82 @@ fn a_cancelled_run_goes_on_from_its_checkpoints() {
     let heard = heard.into_inner().unwrap();
     assert!(heard.is_sorted() && heard[heard.len() - 1] > 0.999);
 }
+
+/// Random texts with random labels, each as often as `copies` with a word of its own added.
+fn near_copies(copies: std::ops::Range<usize>) -> Corpus {
+    let mut rng = fastrand::Rng::with_seed(9);
+    let mut rows = Vec::new();
+    for text in 0..300 {
+        let word = |_| String::from_iter((0..5).map(|_| rng.lowercase()));
+        let words = Vec::from_iter((0..4 + text % 25).map(word)).join(" ");
+        let label = ["positive", "negative"][rng.usize(..2)];
+        let added = ["today", "again", "friend"];
+        rows.extend(
+            added[copies.clone()]
+                .iter()
+                .map(|word| (format!("{words} {word}"), label)),
+        );
+    }
+    Corpus::from_pairs(rows)
+}
+
+#[test]
+fn random_labels_on_near_copies_score_at_chance() {
+    let (svm, corpus) = (Recipe::named("svm").unwrap(), near_copies(0..3));
+    let accuracy = |folds| {
+        svm.cross_validate(&corpus, &folds)
+            .unwrap()
+            .metrics
+            .accuracy
+    };
+    assert!(accuracy(Folds::grouped(5).by_row()) > 0.9);
+    assert!((accuracy(Folds::grouped(5)) - 0.5).abs() < 0.1);
+}
+
+#[test]
+fn near_copies_of_training_rows_are_counted() {
+    let (svm, train, test) = (
+        Recipe::named("svm").unwrap(),
+        near_copies(0..1),
+        near_copies(1..2),
+    );
+    let saved = svm.fit(&train).unwrap().to_bytes().unwrap();
+    let model = mashair_pipeline::Classifier::from_bytes(&saved).unwrap();
+    assert!(!model.has_seen(test.text(0)));
+    assert_eq!(model.evaluate(&test).unwrap().test_rows_in_training, 300);
+    let tested = mashair_pipeline::Experiment::new([svm])
+        .test(&train, &test)
+        .unwrap();
+    assert_eq!(tested.test_rows_in_training, 300);
+}
+
+#[test]
+fn heavier_rows_win_and_what_cannot_weigh_them_refuses() {
+    let rows = (0..40).map(|row| (format!("الطلب وصل {}", row / 2), ["a", "b"][row % 2]));
+    let corpus = Corpus::from_pairs(rows);
+    for (heavy, label) in [(0, "a"), (1, "b")] {
+        let weights = (0..40).map(|row| if row % 2 == heavy { 9.0 } else { 1.0 });
+        let weighted = corpus.clone().with_weights(weights).unwrap();
+        let plain =
+            Recipe::from_toml("model = { kind = 'logistic', class_weights = 'none' }").unwrap();
+        let stacked = plain
+            .with(
+                "stack",
+                serde_json::json!({"balanced": false, "builtin": false}),
+            )
+            .unwrap();
+        for recipe in [plain, stacked] {
+            let prediction = recipe.fit(&weighted).unwrap().predict("الطلب وصل");
+            assert_eq!(prediction.label(), Some(label));
+            assert!(prediction.confidence().unwrap() > 0.7);
+        }
+        let resampled = Recipe::from_toml("resampling.kind = 'smote'").unwrap();
+        assert!(
+            resampled
+                .fit(&weighted)
+                .unwrap_err()
+                .to_string()
+                .contains("row weights")
+        );
+    }
+}

@@ -67,6 +67,7 @@ pub fn scores(comparison: &Comparison) -> Table {
                 comparison.test_rows_in_training.into(),
             ),
             ("protocol", (&comparison.protocol).into()),
+            ("rows_left_out", comparison.rows_left_out.into()),
         ];
         table.headings = cells.iter().map(|&(heading, _)| heading.into()).collect();
         table.push(cells.map(|(_, cell)| cell));
@@ -118,6 +119,10 @@ fn opening(comparison: &Comparison) -> Section {
             count(comparison.test_rows_in_training),
         ),
     ];
+    if let rows @ 1.. = comparison.rows_left_out {
+        headlines[0] = Fact::new("rows scored", count(comparison.rows));
+        headlines.insert(1, Fact::new("rows left out", count(rows)));
+    }
     if let Some(first) = comparison.results.first() {
         let baseline = Fact::new(
             "majority baseline",

@@ -81,7 +81,7 @@ fn weigh_members(members: usize, rows: &TrainingRows, held_out: &HeldOut) -> Res
         .stack_signals(rows.recipe, rows.corpus, &scored);
     let mut evidence = Evidence::default();
     for (row, scores) in scored {
-        evidence.push(rows.corpus.labels()[row], &scores, &[lexicon.of(row)]);
+        evidence.push(rows.target(row), &scores, &[lexicon.of(row)]);
     }
     let balanced = rows.recipe.stack.as_ref().is_some_and(|s| s.balanced);
     let mixer = Mixer::new(rows.classes().len(), members, lexicon.width(), balanced);
@@ -197,6 +197,7 @@ impl Featurized {
         let recipe = rows.recipe;
         let mut matrix = Cow::Borrowed(&self.matrix);
         let mut labels = Cow::Borrowed(&self.labels);
+        let mut weights = rows.weights();
         if let Some(places) = places.take_if(|_| reshapes(recipe)) {
             let mut copy = SparseRows::default();
             for &place in places {
@@ -204,6 +205,7 @@ impl Featurized {
             }
             matrix = Cow::Owned(copy.into_matrix(self.matrix.cols())?);
             labels = Cow::Owned(places.iter().map(|&place| self.labels[place]).collect());
+            weights = weights.map(|all| places.iter().map(|&place| all[place]).collect());
         }
         let selection = recipe.features.select.as_ref();
         let selection = selection
@@ -241,6 +243,7 @@ impl Featurized {
             .as_ref()
             .map_or(matrix.view().into(), Matrix::Factored);
         let data = Dataset::new(features, &labels, classes.len());
+        let data = weights.as_ref().map_or(data, |own| data.with_weights(own));
         let data = places.map_or(data, |places| data.with_rows(places));
         let progress = step(progress, resampling_share..1.0);
         let tasks = Tasks::new(&progress, learners.len());

@@ -46,6 +46,10 @@ impl Method for Learner {
         serde_json::to_value(self).ok()
     }
 
+    fn takes_weights(&self) -> bool {
+        true
+    }
+
     fn reads_tokens(&self) -> bool {
         true
     }
@@ -77,6 +81,10 @@ impl Method for Blend {
 
     fn settings(&self) -> Option<Value> {
         with_kind(BLEND, self)
+    }
+
+    fn takes_weights(&self) -> bool {
+        true
     }
 
     fn reads_tokens(&self) -> bool {
