@@ -52,6 +52,12 @@ impl Args {
             .second
             .open(&self.models, self.model.as_ref(), &self.input.labels)?;
         let model = model.unsure_below(self.unsure_below.unwrap_or(0.0));
+        // A lone text has no others to be ranked with for a second opinion.
+        let model = if self.text.len() == 1 {
+            model.for_stream()
+        } else {
+            model
+        };
         let mut reader = if self.text.is_empty() {
             let mut options = self.input.options()?;
             // A file appears only at the end, so its columns can wait for every row.

@@ -1,4 +1,6 @@
-use std::fs;
+use std::io::Read;
+use std::net::TcpListener;
+use std::{fs, thread};
 
 use mashair::corpus::{Catalogue, data_folder};
 use mashair::workflow::fetch::address;
@@ -92,6 +94,24 @@ fn a_proxy_that_hangs_up_is_a_failure() {
         .run(&Folder::new(), line)
         .fails_with(&["mirror.invalid", "https_proxy"]);
     assert_eq!(proxy.requests()[0], "CONNECT mirror.invalid:443 HTTP/1.1");
+}
+
+#[test]
+fn a_socks_proxy_is_not_bypassed() {
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (folder, address) = (Folder::new(), proxy.local_addr().unwrap());
+    let mut command = folder.command("datasets fetch msac --from https://mirror.invalid");
+    command
+        .env("https_proxy", format!("socks5://{address}"))
+        .env("no_proxy", "other.invalid")
+        .env("MASHAIR_DATA", folder.path("data"));
+    let greeting = thread::spawn(move || {
+        let mut version = [0];
+        proxy.accept().unwrap().0.read_exact(&mut version).unwrap();
+        version
+    });
+    assert_eq!(command.output().unwrap().status.code(), Some(1));
+    assert!(greeting.is_finished() && greeting.join().unwrap() == [5]);
 }
 
 #[test]

@@ -23,10 +23,16 @@ fn teacher() -> Server {
     })
 }
 
+/// No two are near-copies.
 fn texts(rows: usize) -> Vec<String> {
-    (0..rows)
-        .map(|row| format!("الطلب رقم {row} كان {}", WORDS[row % 3].0))
-        .collect()
+    let text = |row: usize| {
+        format!(
+            "الطلب {row} والفاتورة {} كان {}",
+            row + 20_000,
+            WORDS[row % 3].0
+        )
+    };
+    (0..rows).map(text).collect()
 }
 
 fn with_texts(texts: &[String]) -> Folder {

@@ -39,9 +39,13 @@ pub struct Agreement {
 
 impl Lesson<'_> {
     /// Fits `recipe` twice: without a tenth of the teacher's rows, to measure agreement on those,
-    /// and then on every row, so that no label is wasted.
+    /// and then on every row, so that no label is wasted. Rare labels count for more, if the
+    /// recipe takes row weights.
     pub fn train(&self, recipe: &Recipe, progress: Progress) -> Result<Student> {
-        let corpus = self.corpus()?;
+        let mut corpus = self.corpus()?;
+        if recipe.model.takes_weights() && recipe.resampling.is_none() {
+            corpus = favouring_rare_labels(corpus)?;
+        }
         let agreement = agreement(
             recipe,
             &corpus,
@@ -71,6 +75,25 @@ impl Lesson<'_> {
         }
         Ok(Corpus::from_table(table, &ReadOptions::default())?)
     }
+}
+
+/// Weighs each label by the square root of its rarity. On a few thousand rows, that gives a higher
+/// macro F1 than either no weights or full balance.
+fn favouring_rare_labels(corpus: Corpus) -> Result<Corpus> {
+    let roots = Vec::from_iter(
+        corpus
+            .class_counts()
+            .into_iter()
+            .map(|rows| (rows as f32).sqrt()),
+    );
+    let scale = corpus.len() as f32 / roots.iter().sum::<f32>();
+    let weights = Vec::from_iter(
+        corpus
+            .labels()
+            .iter()
+            .map(|&class| scale / roots[class as usize]),
+    );
+    Ok(corpus.with_weights(weights)?)
 }
 
 /// How a model that was fitted without the first `rows` of `corpus` labels them.
