@@ -19,9 +19,10 @@ pub fn trim(text: &str) -> &str {
 /// `name` without differences of case, width, spacing, digits, hamza and vowel marks.
 pub fn fold(name: &str) -> String {
     static NORMALIZER: LazyLock<Normalizer> = LazyLock::new(|| {
-        let mut config = NormalizerConfig::default();
-        config.stretch = Stretch::Keep;
-        Normalizer::new(&config)
+        Normalizer::new(&NormalizerConfig {
+            stretch: Stretch::Keep,
+            ..NormalizerConfig::default()
+        })
     });
     let folded = NORMALIZER.normalize(trim(name)).replace(['−', '–'], "-");
     Vec::from_iter(folded.split_whitespace()).join(" ")
