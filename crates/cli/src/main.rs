@@ -7,6 +7,7 @@ mod input;
 mod model;
 mod recipes;
 mod remedy;
+mod runtime;
 mod ui;
 mod workflow;
 
@@ -29,6 +30,8 @@ struct Cli {
     /// Use this many threads [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    #[command(flatten)]
+    runtime: runtime::RuntimeArgs,
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -37,6 +40,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
             .num_threads(threads.into())
             .build_global()?;
     }
+    cli.runtime.choose()?;
     cli.command.run(cli.seed)
 }
 

@@ -32,10 +32,10 @@ impl ModelArgs {
         options.labels = labels.to_vec();
         #[cfg(feature = "llm")]
         crate::chat::configure(&mut options.chat, self)?;
-        Ok(Classifier::open(
-            name.unwrap_or(Path::new("builtin")),
-            &options,
-        )?)
+        let name = name.unwrap_or(Path::new("builtin"));
+        options.runtime = crate::runtime::get();
+        crate::runtime::fetch(name)?;
+        Ok(Classifier::open(name, &options)?)
     }
 
     /// Refuses guidelines that none of a command's models would read.

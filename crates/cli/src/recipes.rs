@@ -20,7 +20,7 @@ pub struct RecipeArgs {
     /// Even out the training rows' classes with SMOTE
     #[arg(long)]
     smote: bool,
-    /// Train a network for exactly this many epochs on all the training rows
+    /// Train a network for exactly this many epochs on all the training rows, or an encoder for at most this many
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
 }
@@ -35,7 +35,7 @@ impl RecipeArgs {
             return Ok(recipes);
         };
         ensure!(
-            recipes.iter().any(Recipe::is_network),
+            recipes.iter().any(|r| r.is_network() || r.base().is_some()),
             "--epochs needs a neural recipe, such as scm"
         );
         Ok(recipes
@@ -46,6 +46,7 @@ impl RecipeArgs {
 
     fn adjust(&self, mut recipe: Recipe, seed: Option<u64>) -> Result<Recipe> {
         recipe.seed = seed.unwrap_or(recipe.seed);
+        recipe.runtime = crate::runtime::get();
         if self.smote {
             recipe.resampling = Some(Resampling::default());
         }

@@ -3,14 +3,17 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use mashair::Progress;
 use mashair::corpus::{Note, printable};
 
 use crate::remedy;
 
-const BAR_STEPS: f64 = 1_000.0;
+const BAR_STEPS: f64 = 100_000.0;
+/// Where there is no terminal for a bar, long work says this often how far it is.
+const SECONDS_A_LINE: u64 = 30;
 
 /// Writes lines that may hold users' text, so that it cannot drive the terminal.
 fn write_lines(out: &mut impl Write, text: impl Display) -> io::Result<()> {
@@ -100,10 +103,21 @@ pub fn bar(bar: ProgressBar, template: &str) -> ProgressBar {
 
 /// Runs `work` under a progress bar.
 pub fn with_progress<T>(doing: &str, work: impl FnOnce(Progress) -> T) -> T {
-    let template = format!("{doing} {{wide_bar}} {{percent}}% {{elapsed}}");
+    let template = format!("{doing} {{wide_bar}} {{percent}}% {{elapsed}}, about {{eta}} left");
     let bar = bar(ProgressBar::new(BAR_STEPS as u64), &template);
+    let lines = AtomicU64::new(0);
     work(&|done| {
         bar.set_position((done * BAR_STEPS) as u64);
+        let seconds = bar.elapsed().as_secs();
+        if seconds < 2 {
+            // Quick preparations would flatter the estimate.
+            bar.reset_eta();
+        }
+        let due = seconds / SECONDS_A_LINE;
+        if bar.is_hidden() && lines.fetch_max(due, Ordering::Relaxed) < due {
+            let (percent, left) = (100.0 * done, HumanDuration(bar.eta()));
+            note(format_args!("{doing}: {percent:.0}%, about {left} left"));
+        }
         ControlFlow::Continue(())
     })
 }

@@ -5,6 +5,8 @@ pub use arabic_text::{Analyzer, AnalyzerConfig, Preset, Stemmer};
 pub use mashair_classical as classical;
 pub use mashair_corpus as corpus;
 pub use mashair_corpus::{Corpus, ReadOptions, Table};
+#[cfg(feature = "encoder")]
+pub use mashair_encoder as encoder;
 pub use mashair_eval as eval;
 pub use mashair_features as features;
 #[cfg(feature = "neural")]

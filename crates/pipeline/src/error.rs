@@ -146,6 +146,18 @@ pub enum Error {
     #[cfg(feature = "llm")]
     #[error(transparent)]
     Chat(mashair_llm::Error),
+    /// A model that has no encoder was asked for it.
+    #[error("the model has no encoder: only the recipe `encoder` gives one")]
+    NoEncoder,
+    /// A checkpoint's labels have no names, so nothing says what they mean.
+    #[error(
+        "the model calls its labels {0:?}, which says nothing of their meaning: name them under id2label in its config.json"
+    )]
+    UnnamedLabels(Vec<String>),
+    /// From an encoder.
+    #[cfg(feature = "encoder")]
+    #[error(transparent)]
+    Encoder(mashair_encoder::Error),
     /// From a network.
     #[cfg(feature = "neural")]
     #[error(transparent)]
@@ -226,6 +238,8 @@ macro_rules! from_cancellable {
 }
 
 from_cancellable!(mashair_classical, Classical);
+#[cfg(feature = "encoder")]
+from_cancellable!(mashair_encoder, Encoder);
 from_cancellable!(mashair_eval, Eval);
 #[cfg(feature = "neural")]
 from_cancellable!(mashair_neural, Neural);

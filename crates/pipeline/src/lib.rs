@@ -12,7 +12,7 @@ mod recipe;
 mod store;
 mod train;
 
-pub use backend::TermWeight;
+pub use backend::{Runtime, TermWeight};
 pub use classifier::{
     Classifier, Explanation, ModelOptions, Outcome, Prediction, SecondOpinion, WordWeight, rounded,
 };

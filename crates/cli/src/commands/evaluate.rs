@@ -159,6 +159,9 @@ impl Args {
         test: Option<&Corpus>,
         seed: u64,
     ) -> Result<Comparison> {
+        for recipe in grid.clone() {
+            crate::runtime::fetch_base(&recipe)?;
+        }
         let opinion = self.second.opinion(&self.models, corpus.classes())?;
         Ok(ui::with_progress("evaluating", |bar| {
             let mut experiment = Experiment::new(grid).progress(bar);

@@ -9,6 +9,8 @@ mod clean;
 mod datasets;
 mod evaluate;
 mod explore;
+#[cfg(feature = "encoder")]
+mod export;
 mod inspect;
 mod predict;
 mod recipe;
@@ -37,6 +39,9 @@ pub enum Command {
     Analyze(analyze::Args),
     /// Show a model's labels and its strongest terms
     Inspect(inspect::Args),
+    /// Write a model's encoder as a folder that transformers loads
+    #[cfg(feature = "encoder")]
+    Export(export::Args),
     /// Print a recipe's settings as TOML, to edit and reuse
     Recipe(recipe::Args),
     /// List the public corpora that can be read by name, or fetch some
@@ -60,6 +65,8 @@ impl Command {
             Self::Satisfaction(args) => args.run(),
             Self::Analyze(args) => args.run(),
             Self::Inspect(args) => args.run(),
+            #[cfg(feature = "encoder")]
+            Self::Export(args) => args.run(),
             Self::Recipe(args) => args.run(seed),
             Self::Datasets(action) => action.run(),
             #[cfg(feature = "llm")]

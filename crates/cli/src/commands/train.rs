@@ -51,6 +51,7 @@ impl Args {
                 anyhow::ensure!(self.models.budget.is_none(), "--budget needs a --teacher");
                 let corpus = self.input.corpus(&self.file, &[])?;
                 self.check_outputs(corpus.table().inputs(), &recipe)?;
+                crate::runtime::fetch_base(&recipe)?;
                 ui::with_progress("training", |bar| recipe.fit_with_progress(&corpus, bar))?
             }
         };
@@ -91,6 +92,7 @@ impl Args {
         if let Some(path) = &self.teacher_labels {
             ui::guarded(lesson.write(path)?);
         }
+        crate::runtime::fetch_base(recipe)?;
         let student = ui::with_progress("training", |bar| lesson.train(recipe, bar))?;
         student.agreement.map(ui::print).transpose()?;
         Ok(student.model)

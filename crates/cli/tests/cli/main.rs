@@ -4,6 +4,8 @@ mod analyze;
 mod bad_input;
 mod correction;
 mod datasets;
+#[cfg(feature = "encoder")]
+mod encoder;
 mod evaluate;
 mod model_error;
 mod pipes;

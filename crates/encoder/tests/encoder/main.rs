@@ -4,6 +4,7 @@ mod checkpoints;
 mod fine_tuning;
 mod hub;
 mod prediction;
+mod published;
 
 use std::path::{Path, PathBuf};
 

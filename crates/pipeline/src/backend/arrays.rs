@@ -178,6 +178,8 @@ pub struct Saved<'a> {
     pub(crate) prefix: &'a str,
     pub(crate) stored: &'a Stored,
     pub(crate) class_count: usize,
+    /// Where and how the model is to run.
+    pub runtime: super::Runtime,
     /// Entries that go before those of a stored lexicon.
     pub(crate) lexicon_changes: &'a str,
 }

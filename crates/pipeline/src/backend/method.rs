@@ -22,11 +22,7 @@ pub trait Method: Any + Send + Sync {
     /// [`fit`](Self::fit), with scores for a stack to learn from. By default it fits again in each
     /// of the stack's folds; a costly method can give the rows that it held out anyway.
     fn fit_for_stack(&self, rows: &TrainingRows, progress: Progress) -> Result<(Fitted, HeldOut)> {
-        let score = |split: &Split, progress: Progress| {
-            let fitted = self.fit(&rows.subset(&split.train), progress)?;
-            rows.logits(&*fitted.backend, &split.test)
-        };
-        rows.beside_folds(progress, |progress| self.fit(rows, progress), score)
+        in_folds(self, rows, progress)
     }
 
     /// Checks the recipe that holds it, without data.
@@ -44,10 +40,28 @@ pub trait Method: Any + Send + Sync {
         false
     }
 
+    /// Whether one fit fills the machine or its memory, so that folds go one after another.
+    fn runs_alone(&self) -> bool {
+        false
+    }
+
     /// Whether it reads through the recipe's `analyzer` and `features`, and not raw text.
     fn reads_tokens(&self) -> bool {
         false
     }
+}
+
+/// The usual [`Method::fit_for_stack`].
+pub(crate) fn in_folds(
+    method: &(impl Method + ?Sized),
+    rows: &TrainingRows,
+    progress: Progress,
+) -> Result<(Fitted, HeldOut)> {
+    let score = |split: &Split, progress: Progress| {
+        let fitted = method.fit(&rows.subset(&split.train), progress)?;
+        rows.logits(&*fitted.backend, &split.test)
+    };
+    rows.beside_folds(progress, |progress| method.fit(rows, progress), score)
 }
 
 /// What a [`Method`] learned.

@@ -35,6 +35,8 @@
 mod answer;
 pub(crate) mod arrays;
 pub(crate) mod classical;
+#[cfg(feature = "encoder")]
+pub(crate) mod encoder;
 mod input;
 #[cfg(feature = "llm")]
 pub(crate) mod llm;
@@ -42,6 +44,7 @@ mod method;
 #[cfg(feature = "neural")]
 pub(crate) mod network;
 mod rows;
+mod runtime;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -50,12 +53,15 @@ pub use answer::Answer;
 pub(crate) use answer::{Outline, Shares, State};
 pub use arrays::{Arrays, Saved, Stored};
 pub use classical::{Blend, TermWeight};
+#[cfg(feature = "encoder")]
+pub use encoder::EncoderSettings;
 pub(crate) use input::{Cells, locate};
 pub use input::{Input, says_something};
 pub use method::{AnyMethod, Fitted, HeldOut, Method};
 use rayon::prelude::*;
 pub use rows::TrainingRows;
 pub(crate) use rows::column_groups;
+pub use runtime::Runtime;
 
 use crate::{Error, Result};
 
@@ -110,12 +116,21 @@ pub(crate) struct Registration {
 pub(crate) fn registration(kind: &str) -> Result<Option<Registration>> {
     Ok(Some(match kind {
         classical::KIND => classical::REGISTRATION,
+        #[cfg(feature = "encoder")]
+        "encoder" => encoder::REGISTRATION,
+        #[cfg(not(feature = "encoder"))]
+        "encoder" => return Err(Error::missing_feature("encoder", "an encoder")),
         #[cfg(feature = "neural")]
         "network" => network::REGISTRATION,
         #[cfg(not(feature = "neural"))]
         "network" => return Err(Error::missing_feature("neural", "a neural model")),
         _ => return Ok(None),
     }))
+}
+
+/// What follows `hf:`, if the model is named so.
+pub fn hub_name(model: &std::path::Path) -> Option<&str> {
+    model.to_str()?.strip_prefix("hf:")
 }
 
 /// Gives `work` the inputs in batches, in parallel if there are several.

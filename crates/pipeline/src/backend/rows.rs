@@ -32,6 +32,8 @@ pub struct TrainingRows<'a> {
     pub(crate) all_groups: &'a [u32],
     /// In the corpus.
     pub(crate) numbers: Cow<'a, [usize]>,
+    #[cfg(feature = "encoder")]
+    pub(crate) encodings: &'a super::encoder::Encodings,
     pub(crate) last_matrix: Option<&'a LastMatrix>,
 }
 
@@ -143,16 +145,33 @@ impl<'a> TrainingRows<'a> {
         }
     }
 
+    /// [`groups`](Self::groups), also joining rows that have the same cell in `column`.
+    pub(crate) fn groups_with(&self, column: Option<&str>) -> Result<Vec<u32>> {
+        let Some(column) = column else {
+            return Ok(self.groups());
+        };
+        let all = column_groups(self.corpus, column)?;
+        // Copies follow the first of them, so that a few cannot chain all the cells into one.
+        let mut cell_of = vec![None; self.numbers.len()];
+        let cells = self.numbers.iter().map(|&row| all[row]).zip(self.groups());
+        Ok(number(
+            cells.map(|(cell, g)| *cell_of[g as usize].get_or_insert(cell)),
+        ))
+    }
+
+    /// Drops the places of rows that may not fit the recipe's stack.
+    pub(crate) fn keep_trusted(&self, places: &mut Vec<usize>) -> Result<()> {
+        let stack = self.recipe.stack.as_ref();
+        if let Some(column) = stack.and_then(|stack| stack.trusted_column.as_ref()) {
+            let cells = self.column(column)?;
+            places.retain(|&place| !cells[place].is_empty());
+        }
+        Ok(())
+    }
+
     /// Splits of the places among these rows.
     pub(crate) fn inner_folds(&self, folds: usize, column: Option<&str>) -> Result<Vec<Split>> {
-        let mut groups = self.groups();
-        if let Some(column) = column {
-            let all = column_groups(self.corpus, column)?;
-            // Copies follow the first of them, so that a few cannot chain all the cells into one.
-            let mut cell_of = vec![None; groups.len()];
-            let cells = self.numbers.iter().map(|&row| all[row]).zip(&groups);
-            groups = number(cells.map(|(cell, &g)| *cell_of[g as usize].get_or_insert(cell)));
-        }
+        let groups = self.groups_with(column)?;
         let (labels, seed) = (self.labels(), self.recipe.seed);
         Ok(stratified_folds(&labels, Some(&groups), folds, seed)?)
     }
@@ -165,11 +184,8 @@ impl<'a> TrainingRows<'a> {
             splits => splits?,
         };
         splits.retain(|split| self.subset(&split.train).require_two_classes().is_ok());
-        if let Some(column) = &stack.trusted_column {
-            let cells = self.column(column)?;
-            for split in &mut splits {
-                split.test.retain(|&place| !cells[place].is_empty());
-            }
+        for split in &mut splits {
+            self.keep_trusted(&mut split.test)?;
         }
         // A large corpus needs fewer folds, and only some of a fold's rows.
         let mut wanted = MOST_ROWS;

@@ -135,6 +135,16 @@ impl Classifier {
         &self.parts.classes
     }
 
+    /// Fails if its labels are only `LABEL_0`, `LABEL_1` and so on, as those of a Hugging Face
+    /// model whose author did not name them are.
+    pub(crate) fn require_named_labels(&self) -> Result<()> {
+        let is_unnamed = |(at, label): (usize, &String)| *label == format!("LABEL_{at}");
+        match self.labels().iter().enumerate().all(is_unnamed) {
+            true => Err(Error::UnnamedLabels(self.labels().to_vec())),
+            false => Ok(()),
+        }
+    }
+
     /// The name of its recipe.
     pub fn name(&self) -> &str {
         &self.parts.name

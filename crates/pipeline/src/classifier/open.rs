@@ -12,6 +12,8 @@ pub struct ModelOptions {
     /// The labels to choose among, or none for all of a model's own. A chat model takes any
     /// names, and its own are the polarities.
     pub labels: Vec<String>,
+    /// Where a network or an encoder runs.
+    pub runtime: crate::Runtime,
     /// How to reach a chat model. By default, as the environment says.
     #[cfg(feature = "llm")]
     pub chat: mashair_llm::Settings,
@@ -22,6 +24,7 @@ impl Default for ModelOptions {
     fn default() -> Self {
         Self {
             labels: Vec::new(),
+            runtime: crate::Runtime::default(),
             #[cfg(feature = "llm")]
             chat: mashair_llm::Settings::from_env(),
         }
@@ -29,7 +32,7 @@ impl Default for ModelOptions {
 }
 
 impl Classifier {
-    /// The model that `name` means: `builtin`, the path of a saved model, or `llm:NAME` for a
+    /// The model that `name` means: `builtin`, anything that [`load`](Self::load) takes, or `llm:NAME` for a
     /// model at a chat endpoint.
     pub fn open(name: impl AsRef<Path>, options: &ModelOptions) -> Result<Self> {
         let (path, name) = (name.as_ref(), name.as_ref().to_string_lossy());
@@ -47,7 +50,7 @@ impl Classifier {
                 "builtin",
                 "the built-in model",
             )),
-            _ => Self::load(path),
+            _ => Self::load_on(path, options.runtime),
         }?;
         let title = Some(name.into());
         Self { title, ..model }.among(&options.labels)

@@ -197,6 +197,9 @@ impl Classifier {
     fn score(&self, corpus: &Corpus) -> Result<Comparison> {
         let classes = corpus.classes().iter().cloned();
         let (known, labels): (Vec<_>, Vec<_>) = classes.partition(|c| self.labels().contains(c));
+        if known.is_empty() {
+            self.require_named_labels()?;
+        }
         if known.is_empty() && self.labels().iter().all(|own| polarity(own).is_some()) {
             corpus.require_polarities()?;
         }

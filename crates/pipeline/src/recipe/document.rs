@@ -7,6 +7,7 @@ use mashair_classical::Learner;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::backend::hub_name;
 use crate::error::in_file;
 use crate::{Error, Recipe, Result};
 
@@ -40,7 +41,10 @@ impl Recipe {
             for named in vectors.chain(lexicons.into_iter().flatten()) {
                 *named = path.with_file_name("").join(&named);
             }
-            Ok(recipe)
+            match recipe.base().filter(|base| hub_name(base).is_none()) {
+                Some(base) => recipe.with("model.base", path.with_file_name("").join(base)),
+                None => Ok(recipe),
+            }
         })
     }
 
@@ -129,6 +133,7 @@ impl Recipe {
         let mut recipe: Self = serde_path_to_error::deserialize(document)
             .map_err(|error| Error::recipe(error.path().to_string(), error.inner()))?;
         recipe.model = kept.unwrap_or(recipe.model);
+        recipe.runtime = self.runtime;
         Ok(recipe)
     }
 }

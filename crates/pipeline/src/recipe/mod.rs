@@ -54,6 +54,9 @@ pub struct Recipe {
     /// over three folds of the training rows is fitted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub search: BTreeMap<String, Vec<serde_json::Value>>,
+    /// Where a network or an encoder is trained, and then runs.
+    #[serde(skip)]
+    pub runtime: crate::Runtime,
 }
 
 impl Recipe {
@@ -71,12 +74,13 @@ impl Recipe {
         self
     }
 
-    /// The same recipe, training a network for exactly this many epochs on all the rows. Other
-    /// models have no epochs, and give `None`.
+    /// The same recipe, training a network for exactly this many epochs on all the rows, or an
+    /// encoder for at most this many. Other models have no epochs, and give `None`.
     pub fn with_epochs(&self, epochs: usize) -> Option<Self> {
+        let has_epochs = self.is_network() || self.base().is_some();
         self.with("model.training.epochs", epochs)
             .ok()
-            .filter(|_| self.is_network())
+            .filter(|_| has_epochs)
     }
 
     /// Whether its model is a neural network.
@@ -84,11 +88,17 @@ impl Recipe {
         (self.model.settings()).is_some_and(|table| table["kind"] == "network")
     }
 
+    /// The model that an encoder starts from: its `model.base`.
+    pub fn base(&self) -> Option<PathBuf> {
+        Some(self.model.settings()?["base"].as_str()?.into())
+    }
+
     /// Checks the settings without data, so that a mistake shows before long work.
     pub fn validate(&self) -> Result<()> {
         if self.model.reads_tokens() {
             self.features.validate()?;
         }
+        self.runtime.check()?;
         self.model.validate(self)?;
         if let Some((key, reason)) = self.unused_setting() {
             return Err(Error::recipe(key, format!("has no effect, since {reason}")));
@@ -191,7 +201,7 @@ impl Recipe {
             return Ok(None);
         };
         let mut partner = Self::named(name)?;
-        partner.seed = self.seed;
+        (partner.seed, partner.runtime) = (self.seed, self.runtime);
         partner.add_lexicon = self.add_lexicon.clone();
         match partner.stack.as_ref().and_then(|stack| stack.with.as_ref()) {
             Some(_) => Err(Error::recipe(

@@ -71,6 +71,7 @@ impl Recipe {
         "rnn",
         "cnn-lstm",
         "cnn-chars",
+        "encoder",
     ];
 
     /// A recipe with the default analyzer, less its removal of stop words.
@@ -86,6 +87,7 @@ impl Recipe {
             model: model.into(),
             stack: None,
             search: Default::default(),
+            runtime: Default::default(),
         }
     }
 
@@ -129,6 +131,10 @@ impl Recipe {
                 };
                 (features, with_default_settings()?)
             }
+            #[cfg(feature = "encoder")]
+            "encoder" => return Ok(crate::backend::encoder::named()),
+            #[cfg(not(feature = "encoder"))]
+            "encoder" => return Err(Error::missing_feature("encoder", "the recipe `encoder`")),
             _ if Self::NAMES.contains(&name) => return network(name),
             _ => return Err(Error::UnknownRecipe(name.to_owned())),
         };

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use manifest::Versioned;
 pub(crate) use read::Loading;
 
-use crate::backend::{Arrays, Backend, Saved};
+use crate::backend::{Arrays, Backend, Runtime, Saved, hub_name};
 use crate::error::in_file;
 use crate::{Classifier, Result};
 
@@ -26,10 +26,31 @@ impl Classifier {
         Ok(mashair_corpus::write_atomically(path, &self.to_bytes()?)?)
     }
 
-    /// Reads a model that [`Classifier::save`] wrote, in this release or an earlier one.
+    /// Reads a model that [`Classifier::save`] wrote, in this release or an earlier one; or a BERT
+    /// or XLM-R classifier from a Hugging Face folder, or from `hf:ORG/NAME[@REVISION]`, which is
+    /// downloaded unless it is in the cache.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_on(path, Runtime::default())
+    }
+
+    /// [`Classifier::load`], for a GPU or another precision.
+    pub fn load_on(path: impl AsRef<Path>, runtime: Runtime) -> Result<Self> {
         let path = path.as_ref();
-        in_file(path, || Self::from_bytes(&std::fs::read(path)?))
+        let loading = Loading {
+            runtime,
+            ..Loading::default()
+        };
+        runtime.check()?;
+        in_file(path, || match hub_name(path).is_some() || path.is_dir() {
+            #[cfg(feature = "encoder")]
+            true => crate::backend::encoder::open(path, runtime),
+            #[cfg(not(feature = "encoder"))]
+            true => Err(crate::Error::missing_feature(
+                "encoder",
+                "a Hugging Face model",
+            )),
+            false => loading.read(&std::fs::read(path)?),
+        })
     }
 
     /// Whether the file at `path` begins as a saved model does, in any release. Little of it is read.

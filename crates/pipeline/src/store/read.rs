@@ -21,6 +21,7 @@ pub(crate) struct Loading<'a> {
     /// For kinds of backend that are not ours.
     pub custom: Option<Loader<'a>>,
     pub lexicon_changes: &'a str,
+    pub runtime: crate::Runtime,
 }
 
 impl Loading<'_> {
@@ -48,6 +49,7 @@ impl Loading<'_> {
             prefix,
             stored: &manifest.backend,
             class_count: labels.len(),
+            runtime: self.runtime,
             lexicon_changes: self.lexicon_changes,
         };
         let seen = saved.keys("fingerprints")?;

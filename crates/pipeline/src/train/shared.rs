@@ -22,6 +22,8 @@ pub(crate) struct Shared<'a> {
     /// A number for each row, shared by the copies and near-copies of a text.
     pub copies: Vec<u32>,
     pub analyses: Analyses,
+    #[cfg(feature = "encoder")]
+    encodings: crate::backend::encoder::Encodings,
     builtins: Vec<BuiltinScores>,
 }
 
@@ -59,6 +61,8 @@ impl<'a> Shared<'a> {
             sketches,
             fingerprints,
             analyses: analyses?,
+            #[cfg(feature = "encoder")]
+            encodings: Default::default(),
             builtins: builtins?,
         })
     }
@@ -76,6 +80,8 @@ impl<'a> Shared<'a> {
             analyses: &self.analyses,
             all_groups: groups,
             numbers: numbers.into(),
+            #[cfg(feature = "encoder")]
+            encodings: &self.encodings,
             last_matrix: None,
         }
     }

@@ -159,8 +159,7 @@ impl<'a> Trial<'a> {
             .iter()
             .flat_map(|first| (0..splits.len()).map(move |split| (first, split)));
         let tasks = Tasks::new(self.progress, recipes.len() * splits.len());
-        // A bridge holds one job a thread, so that memory does not grow with the number of folds.
-        let done = jobs.par_bridge().map(|(first, at)| {
+        let job = |(first, at): (&usize, usize)| -> Result<Vec<(usize, FoldOutcome)>> {
             let split = &splits[at];
             let last_matrix = LastMatrix::default();
             let run = |recipe: usize| {
@@ -186,8 +185,18 @@ impl<'a> Trial<'a> {
                 .filter(|recipe| share(first, recipe))
                 .map(run)
                 .collect()
-        });
-        let done: Vec<Vec<(usize, FoldOutcome)>> = done.collect::<Result<_>>()?;
+        };
+        let (alone, together): (Vec<_>, Vec<_>) =
+            jobs.partition(|&(&first, _)| recipes[first].model.runs_alone());
+        // A bridge holds one job a thread, so that memory does not grow with the number of folds.
+        let mut done: Vec<_> = together
+            .into_iter()
+            .par_bridge()
+            .map(job)
+            .collect::<Result<_>>()?;
+        for one in alone {
+            done.push(job(one)?);
+        }
         let mut done: Vec<_> = done.into_iter().flatten().collect();
         done.sort_unstable_by_key(|&(task, _)| task);
         let mut outcomes = done.into_iter().map(|(_, outcome)| outcome);

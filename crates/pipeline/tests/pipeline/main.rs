@@ -3,6 +3,8 @@
 mod backends;
 #[cfg(feature = "builtin")]
 mod builtin;
+#[cfg(feature = "encoder")]
+mod encoder;
 mod explanations;
 mod format_1;
 mod leaks;
@@ -38,6 +40,8 @@ fn every_kind() -> Vec<Recipe> {
         .iter()
         .filter_map(|name| match Recipe::named(name) {
             Err(Error::MissingFeature { .. }) => None,
+            // It would download its base.
+            _ if *name == "encoder" => None,
             _ if dense.contains(name) && !cfg!(feature = "dense") => None,
             _ if *name == "default" && !cfg!(feature = "builtin") => None,
             Ok(recipe) if dense.contains(name) => recipe.with("features.select.keep", 60).ok(),

@@ -5,13 +5,17 @@ mod sequences;
 
 use std::sync::Arc;
 
-use mashair_neural::{Network, NetworkConfig, Pretrained, Sequences, TrainingSet};
+use mashair_neural::candle_core::DType;
+use mashair_neural::{
+    CandleNetwork, Device, Mode, Network, NetworkConfig, Pretrained, Sequences, TrainingSet,
+};
 pub(crate) use named::named;
 use sequences::{PretrainedWords, Sequencer};
 
 use super::method::{parse_without_kind, with_kind};
 use super::{
-    Answer, Arrays, Backend, Fitted, Input, Method, Registration, Saved, Stored, TrainingRows,
+    Answer, Arrays, Backend, Fitted, Input, Method, Registration, Runtime, Saved, Stored,
+    TrainingRows,
 };
 use crate::featurize::{Reader, Vectors, WithTokens, Workspace};
 use crate::{Error, Progress, Recipe, Result};
@@ -26,6 +30,25 @@ struct Neural {
     reader: Reader,
     sequencer: Sequencer,
     network: Network,
+    on_gpu: Option<CandleNetwork>,
+}
+
+fn on_gpu(network: &Network, runtime: Runtime) -> Result<Option<CandleNetwork>> {
+    let gpu = Some(runtime.device.open()?).filter(|device| !device.is_cpu());
+    let copy = |gpu| CandleNetwork::new(network, &gpu, DType::F32);
+    Ok(gpu.map(copy).transpose()?)
+}
+
+impl Neural {
+    fn logits(&self, sequences: &Sequences) -> mashair_neural::Result<Vec<f32>> {
+        match &self.on_gpu {
+            Some(network) => Ok(network
+                .forward(sequences, Mode::Predict)?
+                .flatten_all()?
+                .to_vec1()?),
+            None => self.network.logits(sequences),
+        }
+    }
 }
 
 impl Backend for Neural {
@@ -40,7 +63,7 @@ impl Backend for Neural {
             };
             inputs.iter().map(read).collect()
         });
-        let logits = self.network.logits(&sequences)?;
+        let logits = self.logits(&sequences)?;
         let classes = logits.len() / inputs.len().max(1);
         for (answer, scores) in answers.iter_mut().zip(logits.chunks(classes.max(1))) {
             answer.scores = scores.to_vec();
@@ -74,8 +97,10 @@ fn load(saved: &Saved) -> Result<Arc<dyn Backend>> {
         Ok((short.to_owned(), saved.shape(&name)?, saved.floats(&name)?))
     });
     let weights = weights.collect::<Result<_>>()?;
+    let network = Network::from_weights(&config, saved.class_count(), sequencer.rows(), weights)?;
     Ok(Arc::new(Neural {
-        network: Network::from_weights(&config, saved.class_count(), sequencer.rows(), weights)?,
+        on_gpu: on_gpu(&network, saved.runtime)?,
+        network,
         reader: tokens.reader,
         sequencer,
     }))
@@ -119,11 +144,15 @@ impl Method for NetworkConfig {
             vectors: vectors.table.values(),
             frozen: (recipe.features.vectors.as_ref()).is_some_and(|file| file.frozen),
         });
-        let trained = config.fit(&set, recipe.seed, progress)?;
+        let trained = match recipe.runtime.device {
+            Device::Cpu => config.fit(&set, recipe.seed, progress)?,
+            gpu => config.fit_on(&gpu.open()?, &set, recipe.seed, progress)?,
+        };
         Ok(Fitted {
             history: trained.history,
             ..Fitted::new(Neural {
                 reader: analysis.reader(recipe).clone(),
+                on_gpu: on_gpu(&trained.network, recipe.runtime)?,
                 network: trained.network,
                 sequencer,
             })
