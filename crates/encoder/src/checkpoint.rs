@@ -201,7 +201,7 @@ impl Checkpoint {
             "torch_dtype",
             "auto_map",
         ] {
-            settings.shift_remove(key);
+            settings.remove(key);
         }
         let changes = [
             ("model_type", json!(self.config.family.model_type())),
