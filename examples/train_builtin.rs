@@ -4,25 +4,28 @@
 //! from, and the rest to keep their rows out of training.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use mashair::corpus::{fingerprint, write_atomically};
-use mashair::text::TokenKind;
-use mashair::{Analyzer, AnalyzerConfig, Classifier, Corpus, Recipe};
+use mashair::text::{MessageConfig, TokenKind};
+use mashair::{Analyzer, AnalyzerConfig, Classifier, Corpus, Recipe, Table, TopicRows, Topics};
 
 /// The data sets that the built-in model or the default recipe is measured on.
-const MEASURED_ON: [&str; 12] = [
+const MEASURED_ON: [&str; 14] = [
     "ajgt",
     "arsarcasm-v2-test",
     "astd",
     "marsa-social",
     "marsa-tech",
+    "mawqif",
     "msac",
     "prod",
     "res1",
     "sample",
     "saudi-banks",
+    "semeval-hotels-test",
     "sudsenti2",
     "sudsenti3",
 ];
@@ -30,13 +33,58 @@ const MEASURED_ON: [&str; 12] = [
 /// Texts that start with this many of the same words are one text, cut or signed differently.
 const OPENING_WORDS: usize = 7;
 
-const EMOJI: &str = "emoji-tweets";
+/// Rows that are held out together, how much each counts, and whether the stack learns from them.
+#[derive(Clone, Copy, PartialEq)]
+struct Source(&'static str, f32, bool);
+
+const EMOJI: Source = Source("noisy", 1.5, false);
+const LEXICON: Source = Source("noisy", 6.0, false);
+const PUBLIC: [(&str, Source); 5] = [
+    ("arsarcasm-v2-train", Source("arsarcasm", 1.5, true)),
+    ("afrisenti-algerian", Source("afrisenti", 1.5, true)),
+    ("semeval-hotels-train", Source("reviews", 2.0, false)),
+    ("aaste-egyptian", Source("reviews", 2.0, false)),
+    ("tunizi", Source("noisy", 1.0, false)),
+];
+const WRITTEN: Source = Source("written", 2.0, false);
+
+fn source_of_messages(file: &Path) -> Source {
+    match file.file_stem().and_then(|name| name.to_str()) {
+        Some("dialects") => Source("dialects", 3.0, true),
+        // They are nearly all that it has in these languages.
+        Some("english" | "french" | "arabizi") => Source("written", 6.0, false),
+        _ => Source("written", 3.0, false),
+    }
+}
 
 struct Example {
     original: String,
     text: String,
     label: String,
-    source: &'static str,
+    source: Source,
+}
+
+impl Example {
+    fn new(text: &str, label: &str, source: Source) -> Self {
+        Self {
+            original: text.to_owned(),
+            text: text.to_owned(),
+            label: label.to_owned(),
+            source,
+        }
+    }
+}
+
+/// The model reads a complaint or a question again without its thanks, so it learns them that way,
+/// and thanks stay praise.
+fn without_courtesy(analyzer: &Analyzer, mut row: Example) -> Example {
+    let tokens = analyzer.tokens(&row.original);
+    let said = tokens.clauses().iter().filter(|c| !c.role.is_courtesy());
+    let said = Vec::from_iter(said.map(|clause| &row.original[clause.span.clone()]));
+    if row.label != "positive" && (1..tokens.clauses().len()).contains(&said.len()) {
+        row.text = said.join("، ");
+    }
+    row
 }
 
 /// The text's words alone: the emoji tweets were labelled by their emoji.
@@ -63,15 +111,34 @@ fn opening(analyzer: &Analyzer, text: &str) -> u64 {
     }
 }
 
-fn read(source: &'static str, file: impl AsRef<Path>) -> Result<Vec<Example>> {
+fn read(file: impl AsRef<Path>, source: Source) -> Result<Vec<Example>> {
     let corpus = Corpus::read(file)?;
-    let example = |(text, &label): (&str, &u32)| Example {
-        original: text.to_owned(),
-        text: text.to_owned(),
-        label: corpus.classes()[label as usize].clone(),
-        source,
-    };
-    Ok(corpus.texts().zip(corpus.labels()).map(example).collect())
+    let labels = corpus
+        .labels()
+        .iter()
+        .map(|&l| &corpus.classes()[l as usize]);
+    let example = |(text, label): (&str, &String)| Example::new(text, label, source);
+    Ok(corpus.texts().zip(labels).map(example).collect())
+}
+
+fn files_in(folder: PathBuf) -> Result<BTreeSet<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|file| Ok(file?.path()));
+    let paths = paths.collect::<Result<Vec<_>>>()?.into_iter();
+    Ok(paths.filter(|path| path.is_file()).collect())
+}
+
+/// Each entry of a word list, with its heading.
+fn entries(list: &str) -> Vec<(&str, &str)> {
+    let sections = list
+        .split("\n[")
+        .filter_map(|section| section.split_once("]\n"));
+    let entries = sections.flat_map(|(heading, lines)| {
+        let lines = lines.lines().filter(|line| !line.starts_with('#'));
+        lines
+            .flat_map(|line| line.split(','))
+            .map(move |entry| (entry.trim(), heading))
+    });
+    entries.filter(|(entry, _)| !entry.is_empty()).collect()
 }
 
 /// Each text once, and not at all if its copies disagree.
@@ -90,33 +157,71 @@ fn distinct(rows: &[Example]) -> Vec<&Example> {
 fn fit(recipe: &Recipe, rows: &[&Example]) -> Result<Classifier> {
     let pairs = rows.iter().map(|row| (&row.text, &row.label));
     let mut table = Corpus::from_pairs(pairs).table().clone();
-    table.add_column("source", rows.iter().map(|row| row.source))?;
-    let trusted = rows
-        .iter()
-        .map(|row| if row.source == EMOJI { "" } else { "yes" });
+    table.add_column("source", rows.iter().map(|row| row.source.0))?;
+    let trusted = rows.iter().map(|row| if row.source.2 { "yes" } else { "" });
     table.add_column("trusted", trusted)?;
-    Ok(recipe.fit(&Corpus::from_table(table, &Default::default())?)?)
+    let corpus = Corpus::from_table(table, &Default::default())?;
+    Ok(recipe.fit(&corpus.with_weights(rows.iter().map(|row| row.source.1))?)?)
+}
+
+/// From the messages, whose cells are such as `app-,price+`, and from each keyword as a text.
+fn fit_topics(datasets: &Path) -> Result<Topics> {
+    let (keywords, mut rows) = (fs::read_to_string(datasets.join("topics.txt"))?, Vec::new());
+    for file in files_in(datasets.join("written/messages"))? {
+        let corpus = Corpus::read(file)?;
+        let topics = corpus
+            .column("topics")?
+            .map(|cell| cell.replace(['+', '-', '0'], ""));
+        rows.extend(corpus.texts().map(str::to_owned).zip(topics));
+    }
+    rows.extend(
+        entries(&keywords)
+            .into_iter()
+            .map(|(a, b)| (a.into(), b.into())),
+    );
+    let rows = TopicRows::from_pairs(rows)?.with_keywords(keywords);
+    let model = Recipe::read(datasets.join("builtin-topics.toml"))?.fit_topics(&rows)?;
+    model.topics().context("the model has no topics")
 }
 
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let analyzer = Analyzer::new(&AnalyzerConfig::default().keep_stop_words())?;
+    let (datasets, data) = (root.join("datasets"), root.join("crates/pipeline/data"));
+    let mut config = AnalyzerConfig::default().keep_stop_words();
+    let analyzer = Analyzer::new(&config)?;
+    config.message = MessageConfig::all();
+    let by_clause = Analyzer::new(&config)?;
 
-    let mut all = read("arsarcasm", "arsarcasm-v2-train")?;
-    all.extend(read("afrisenti", "afrisenti-algerian")?);
-    let written = std::fs::read_dir(root.join("datasets/written"))?.map(|file| Ok(file?.path()));
-    for file in written.collect::<Result<BTreeSet<_>>>()? {
-        all.extend(read("written", file)?);
+    let mut all = Vec::new();
+    for file in files_in(datasets.join("written"))? {
+        all.extend(read(file, WRITTEN)?);
     }
-    all.extend(read(EMOJI, EMOJI)?.into_iter().map(|row| Example {
+    for file in files_in(datasets.join("written/messages"))? {
+        all.extend(read(&file, source_of_messages(&file))?);
+    }
+    all = Vec::from_iter(all.into_iter().map(|row| without_courtesy(&by_clause, row)));
+    for (name, source) in PUBLIC {
+        all.extend(read(name, source)?);
+    }
+    all.extend(read("emoji-tweets", EMOJI)?.into_iter().map(|row| Example {
         text: without_emoji(&analyzer, &row.text),
         ..row
     }));
+    // As texts, the lexicon's entries teach the n-grams their other forms.
+    for file in files_in(data.join("lexicon"))? {
+        for (entry, heading) in entries(&fs::read_to_string(file)?) {
+            let weight = heading.parse::<i8>().ok().filter(|&weight| weight != 0);
+            let label = weight.map(|weight| if weight > 0 { "positive" } else { "negative" });
+            all.extend(label.map(|label| Example::new(entry, label, LEXICON)));
+        }
+    }
 
     let keys = |text: &str| [fingerprint(text), opening(&analyzer, text)];
     let mut measured = HashSet::new();
-    for name in MEASURED_ON {
-        measured.extend(Corpus::read(name)?.texts().flat_map(keys));
+    let behaviours = files_in(datasets.join("behaviour"))?;
+    for name in behaviours.into_iter().chain(MEASURED_ON.map(PathBuf::from)) {
+        let table = Table::read(name, &Default::default())?;
+        measured.extend(table.cells(table.text_column()?).flat_map(keys));
     }
     let is_measured = |text: &str| keys(text).iter().any(|key| measured.contains(key));
     let read = all.len();
@@ -127,28 +232,30 @@ fn main() -> Result<()> {
     );
 
     // An emoji is a noisy label, so a first model decides which of those tweets to learn from.
-    let recipe = Recipe::read(root.join("datasets/builtin.toml"))?;
+    let recipe = Recipe::read(datasets.join("builtin.toml"))?;
     let (noisy, mut rows): (Vec<_>, Vec<_>) = distinct(&all)
         .into_iter()
         .partition(|row| row.source == EMOJI);
-    let judge = fit(&recipe.with("stack.folds", 3)?, &rows)?.among(&["positive", "negative"])?;
+    let judge = fit(&recipe, &rows)?.among(&["positive", "negative"])?;
     let judge = judge.unsure_below(0.6);
     rows.extend(
         noisy
             .into_iter()
             .filter(|row| judge.predict(&row.text).label() == Some(&row.label)),
     );
-    for source in rows.chunk_by(|a, b| a.source == b.source) {
+    for rows in rows.chunk_by(|a, b| a.source == b.source) {
+        let Source(name, weight, _) = rows[0].source;
         println!(
-            "learning from {} rows of {}",
-            source.len(),
-            source[0].source
+            "learning from {} rows of {name}, at weight {weight}",
+            rows.len()
         );
     }
 
     let model = fit(&recipe, &rows)?.having_seen(all.iter().map(|row| row.original.as_str()));
-    let bytes = model.to_compact_bytes()?;
-    write_atomically(root.join("crates/pipeline/data/builtin.mashair"), &bytes)?;
+    let bytes = model
+        .with_topics(&fit_topics(&datasets)?)
+        .to_compact_bytes()?;
+    write_atomically(data.join("builtin.mashair"), &bytes)?;
     println!("wrote {} bytes; rebuild to embed them", bytes.len());
     Ok(())
 }

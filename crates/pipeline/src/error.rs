@@ -107,6 +107,23 @@ pub enum Error {
         /// What is wrong with it.
         problem: &'static str,
     },
+    /// A line of a file of keywords is malformed.
+    #[error("keywords, line {line}: {problem}")]
+    Keywords {
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+    /// A model, a column or a file of keywords has no topics.
+    #[error("it names no topics")]
+    NoTopics,
+    /// No column has a usual name for topics.
+    #[error("no column is evidently the topics. The columns are {0:?}")]
+    NoTopicColumn(Vec<String>),
+    /// A column has too many different topics.
+    #[error("there are {0} different topics, and the limit is 500: check the column")]
+    TooManyTopics(usize),
     /// The bytes are not a whole, unaltered model.
     #[error("not a mashair model, or a damaged one: {0}")]
     DamagedModel(String),

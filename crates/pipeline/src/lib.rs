@@ -10,6 +10,7 @@ mod mix;
 mod note;
 mod recipe;
 mod store;
+mod topics;
 mod train;
 
 pub use backend::{Runtime, TermWeight};
@@ -25,4 +26,5 @@ pub use mashair_llm as llm;
 pub use note::Note;
 pub use recipe::{Extra, Features, Grid, Recipe, Stack, VectorFile};
 pub use store::{FORMAT_VERSION, Loader};
+pub use topics::{Opinion, TopicComparison, TopicEvaluation, TopicRows, TopicScore, Topics};
 pub use train::Mistake;

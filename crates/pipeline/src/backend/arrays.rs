@@ -54,7 +54,7 @@ impl Stored {
 /// The arrays of a model file that is being written. A backend's names are its own.
 pub struct Arrays<'a> {
     /// Whether long float arrays are rounded to half precision.
-    compact: bool,
+    pub(crate) compact: bool,
     prefix: String,
     tensors: Vec<Tensor<'a>>,
 }

@@ -54,8 +54,14 @@ impl std::fmt::Debug for Classifier {
 
 impl From<Parts> for Classifier {
     fn from(parts: Parts) -> Self {
+        Self::from_parts(Arc::new(parts))
+    }
+}
+
+impl Classifier {
+    pub(crate) fn from_parts(parts: Arc<Parts>) -> Self {
         Self {
-            parts: Arc::new(parts),
+            parts,
             is_builtin: false,
             unsure_below: 0.0,
             explains: false,
@@ -64,9 +70,7 @@ impl From<Parts> for Classifier {
             second: None,
         }
     }
-}
 
-impl Classifier {
     /// Whether this is the built-in model.
     pub fn is_builtin(&self) -> bool {
         self.is_builtin

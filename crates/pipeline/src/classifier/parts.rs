@@ -7,6 +7,7 @@ use mashair_core::{Epoch, Sketch, softmax};
 use super::Stacked;
 use crate::Note;
 use crate::backend::{Answer, Backend, Input, ask, in_batches};
+use crate::topics::Detector;
 
 #[derive(Clone)]
 pub(crate) struct Parts {
@@ -16,6 +17,7 @@ pub(crate) struct Parts {
     pub classes: Arc<[String]>,
     pub backend: Arc<dyn Backend>,
     pub stack: Option<Stacked>,
+    pub topics: Option<Arc<Detector>>,
     /// The fingerprints of the training rows, sorted.
     pub seen: Vec<u64>,
     /// Their sketches, for counting near-copies. Format 1 has none.
@@ -35,6 +37,7 @@ impl Parts {
             classes,
             backend,
             stack: None,
+            topics: None,
             seen: Vec::new(),
             sketches: Vec::new(),
             errors: None,

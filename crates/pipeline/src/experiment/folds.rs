@@ -99,13 +99,24 @@ impl Folds {
         } else {
             by_column.as_deref()
         };
-        let splits = match self.scheme {
-            Scheme::KFold(k) => repeated_folds(corpus.labels(), kept, k, self.repeats, self.seed)?,
+        Ok((self.deal(corpus.labels(), kept)?, related))
+    }
+
+    /// The splits of rows that have no single label, and no columns.
+    pub(crate) fn of_groups(&self, groups: &[u32]) -> Result<Vec<Split>> {
+        if let Some(column) = &self.column {
+            return Err(crate::Error::MissingColumn(column.clone()));
+        }
+        self.deal(&vec![0; groups.len()], self.keep_copies.then_some(groups))
+    }
+
+    fn deal(&self, labels: &[u32], kept: Option<&[u32]>) -> Result<Vec<Split>> {
+        Ok(match self.scheme {
+            Scheme::KFold(k) => repeated_folds(labels, kept, k, self.repeats, self.seed)?,
             Scheme::Holdout(share) => {
-                repeated_holdout(corpus.labels(), kept, share, self.repeats, self.seed)?
+                repeated_holdout(labels, kept, share, self.repeats, self.seed)?
             }
-        };
-        Ok((splits, related))
+        })
     }
 }
 

@@ -49,7 +49,7 @@ impl Lexicon {
     /// A polar entry that ends with `stem`. Modifiers are too short to match by their stems.
     fn polar(&self, before: Option<u64>, stem: &str) -> Option<Role> {
         let role = self.node(before, stem)?.1.role;
-        role.filter(|role| matches!(role, Role::Polar(_)))
+        role.filter(|role| matches!(role, Role::Polar(_) | Role::Keyword(_)))
     }
 
     #[inline]

@@ -37,6 +37,8 @@ const LONGEST_PHRASE: usize = 12;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Role {
     Polar(i8),
+    /// A topic's keyword, by its number.
+    Keyword(u16),
     Negator,
     Intensifier,
     Diminisher,
@@ -45,6 +47,13 @@ enum Role {
 }
 
 impl Role {
+    fn keyword(self) -> Option<u16> {
+        match self {
+            Self::Keyword(number) => Some(number),
+            _ => None,
+        }
+    }
+
     fn of_heading(heading: &str) -> Option<Self> {
         Some(match heading {
             "negator" => Self::Negator,
@@ -65,7 +74,7 @@ struct Node {
     continues: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Lexicon {
     /// What a saved model keeps.
     source: String,
@@ -126,8 +135,8 @@ impl Lexicon {
 
     /// Spells the entries as `analyzer` spells texts. Of two with one spelling, the first stays.
     pub fn new(source: String, analyzer: &Analyzer) -> Result<Self> {
-        let mut nodes = HashMap::<u64, Node>::default();
-        nodes.reserve(source.len() / 16);
+        let mut lexicon = Self::default();
+        lexicon.nodes.reserve(source.len() / 16);
         let mut tokens = Tokens::default();
         for line in lines(&source) {
             let Line {
@@ -138,35 +147,57 @@ impl Lexicon {
             } = line?;
             for entry in entries.split([',', '\u{60c}']) {
                 analyzer.analyze(entry, &mut tokens);
-                if tokens.len() > LONGEST_PHRASE {
-                    let problem = "an entry has over 12 words; commas separate entries";
-                    return Err(Error::Lexicon { line, problem });
-                }
                 // What is left of a phrase, once stop words are gone, may mean its opposite.
                 if tokens.len() < entry.split_whitespace().count() {
                     continue;
                 }
-                let mut path = None;
-                for (index, token) in tokens.iter().enumerate() {
-                    // A first word is marked only if the entry is wrapped in ما…ش, and must stay
-                    // apart from the bare verb.
-                    let word = if index == 0 {
-                        token.text
-                    } else {
-                        matching::word(token.text)
-                    };
-                    let next = matching::path(path, word);
-                    let node = nodes.entry(next).or_default();
-                    if index + 1 == tokens.len() {
-                        node.role.get_or_insert(role);
-                    } else {
-                        node.continues = true;
-                    }
-                    path = Some(next);
-                }
+                let added = lexicon.add(&tokens, role);
+                added.map_err(|problem| Error::Lexicon { line, problem })?;
             }
         }
-        Ok(Self { source, nodes })
+        Ok(Self { source, ..lexicon })
+    }
+
+    /// Gives the role that the entry then has, which is an earlier one's if it spells the same.
+    fn add(&mut self, tokens: &Tokens, role: Role) -> Result<Option<Role>, &'static str> {
+        if tokens.len() > LONGEST_PHRASE {
+            return Err("an entry has over 12 words; commas separate entries");
+        }
+        let mut path = None;
+        for (index, token) in tokens.iter().enumerate() {
+            // A first word is marked only if the entry is wrapped in ما…ش, and must stay
+            // apart from the bare verb.
+            let word = if index == 0 {
+                token.text
+            } else {
+                matching::word(token.text)
+            };
+            let next = matching::path(path, word);
+            let node = self.nodes.entry(next).or_default();
+            if index + 1 == tokens.len() {
+                return Ok(Some(*node.role.get_or_insert(role)));
+            }
+            node.continues = true;
+            path = Some(next);
+        }
+        Ok(None)
+    }
+
+    /// Gives the keyword's number: `next`, or that of an earlier one that spells the same.
+    pub fn add_keyword(&mut self, tokens: &Tokens, next: u16) -> Result<Option<u16>, &'static str> {
+        Ok(self
+            .add(tokens, Role::Keyword(next))?
+            .and_then(Role::keyword))
+    }
+
+    /// Each keyword's first token and its number. The longest phrase wins.
+    pub fn keywords(&self, tokens: &Tokens) -> impl Iterator<Item = (usize, u16)> {
+        let mut next = 0;
+        (0..tokens.len()).filter_map(move |at| {
+            let found = (at >= next).then(|| self.find(tokens, at))??;
+            next = at + found.length;
+            Some((at, found.role.keyword()?))
+        })
     }
 
     pub fn source(&self) -> &str {

@@ -148,6 +148,7 @@ impl Lexicon {
                     weight *= adverb.map_or(1.0, |adverb| adverb.factor(weight, at, of_message));
                     hits.extend((weight != 0.0).then_some((at..end, weight)));
                 }
+                Role::Keyword(_) => {}
                 Role::Negator | Role::Wish => scope = pending,
                 Role::Intensifier | Role::Diminisher => match hits.last_mut() {
                     Some((tokens, weight)) if tokens.end == at => *weight *= degree(found.role),

@@ -24,6 +24,8 @@ pub(super) struct Manifest {
     pub labels: Vec<String>,
     pub backend: Stored,
     pub stack: Option<StackManifest>,
+    /// Its arrays are under `topics.`.
+    pub topics: Option<Stored>,
     /// Held-out rows by true label and predicted label.
     pub errors: Option<Vec<Vec<usize>>>,
     pub history: Vec<Epoch>,

@@ -68,7 +68,8 @@ impl Classifier {
     }
 
     /// A smaller model file, with long arrays rounded to three significant digits. Its
-    /// probabilities differ slightly from this model's.
+    /// probabilities differ slightly from this model's, and it knows copies of its training rows but
+    /// not all near-copies.
     pub fn to_compact_bytes(&self) -> Result<Vec<u8>> {
         self.serialise(true)
     }

@@ -10,6 +10,7 @@ use super::manifest::{Manifest, StackManifest, Versioned, upgrade_format_1};
 use super::{FORMAT_VERSION, Loader};
 use crate::backend::{Saved, arrays, registration};
 use crate::classifier::{Parts, Prior, Stacked};
+use crate::topics::Detector;
 use crate::{Classifier, Error, Result};
 
 fn require(holds: bool, problem: &str) -> Result<()> {
@@ -72,7 +73,17 @@ impl Loading<'_> {
         };
         let problem = "its errors do not match its labels";
         require(errors.as_ref().is_none_or(is_square), problem)?;
+        let prefix = &format!("{prefix}topics.");
+        let topics = |stored| {
+            Detector::load(&Saved {
+                prefix,
+                stored,
+                ..saved
+            })
+            .map(Arc::new)
+        };
         Ok(Parts {
+            topics: manifest.topics.as_ref().map(topics).transpose()?,
             stack: manifest.stack.map(|s| self.stack(&saved, s)).transpose()?,
             recipe: manifest.recipe,
             history: manifest.history,

@@ -8,11 +8,15 @@ use crate::featurize::StoredReader;
 pub(super) fn model<'a>(parts: &'a Parts, out: &mut Arrays<'a>) -> Result<Manifest> {
     out.keys("fingerprints", &parts.seen);
     // Near-copies are counted only among a model's own rows, not those of one that it stacks on.
-    if out.is_outermost() {
+    if out.is_outermost() && !out.compact {
         let numbers = parts.sketches.iter().flat_map(|sketch| sketch.to_numbers());
         out.numbers("sketches", Vec::from_iter(numbers));
     }
+    let topics = parts.topics.as_ref().filter(|_| out.is_outermost());
     Ok(Manifest {
+        topics: topics
+            .map(|t| out.under("topics.", |out| t.store(out)))
+            .transpose()?,
         name: parts.name.clone(),
         recipe: parts.recipe.clone(),
         labels: parts.classes.to_vec(),
