@@ -8,6 +8,7 @@ mod model;
 mod recipes;
 mod remedy;
 mod runtime;
+mod topics;
 mod ui;
 mod workflow;
 

@@ -9,7 +9,9 @@ use mashair_corpus::{Format, RowReader, RowWriter, Value, printable};
 use rayon::prelude::*;
 use serde_json::value::{RawValue, to_raw_value};
 
-use mashair_pipeline::{Classifier, Error, Explanation, Outcome, Prediction, rounded};
+use mashair_pipeline::{
+    Classifier, Error, Explanation, Opinion, Outcome, Prediction, Topics, rounded,
+};
 
 use crate::Result;
 
@@ -29,6 +31,8 @@ pub struct Labelling {
     pub explain: bool,
     /// Whether to add every label's probability.
     pub probabilities: bool,
+    /// The topics to add, each with its own label.
+    pub topics: Option<Topics>,
     /// Files besides the input that must not be overwritten, such as the model's.
     pub protected: Vec<PathBuf>,
 }
@@ -41,6 +45,7 @@ impl Labelling {
             format: None,
             explain: false,
             probabilities: false,
+            topics: None,
             protected: Vec::new(),
         }
     }
@@ -128,28 +133,41 @@ impl Labelled {
     }
 }
 
-/// An explanation as it is written, made in parallel so that the writer only copies it.
-enum ExplanationCell {
-    Whole(Box<RawValue>),
-    StrongestWords(String),
+/// An explanation or a row's topics as they are written, made in parallel so that the writer only
+/// copies them.
+enum RichCell {
+    Json(Box<RawValue>),
+    Summary(String),
 }
 
-impl ExplanationCell {
-    fn new(explanation: &Explanation, as_json: bool) -> Self {
+impl RichCell {
+    fn json(value: &impl serde::Serialize) -> Self {
+        Self::Json(to_raw_value(value).expect("strings and numbers serialise"))
+    }
+
+    fn of_explanation(explanation: &Explanation, as_json: bool) -> Self {
         if as_json {
-            let json = to_raw_value(explanation).expect("strings and numbers serialise");
-            return Self::Whole(json);
+            return Self::json(explanation);
         }
         let words = explanation.strongest(WORDS_SHOWN).into_iter();
         let words =
             words.map(|word| format!("{} ({} {:.2})", word.text, word.toward, word.weight.abs()));
-        Self::StrongestWords(words.collect::<Vec<_>>().join(" "))
+        Self::Summary(words.collect::<Vec<_>>().join(" "))
+    }
+
+    /// A spreadsheet's cell is in the form that topics are learned from.
+    fn of_opinions(opinions: Vec<Opinion>, as_json: bool) -> Self {
+        if as_json {
+            return Self::json(&opinions);
+        }
+        let pairs = opinions.iter().map(|o| format!("{}:{}", o.topic, o.label));
+        Self::Summary(pairs.collect::<Vec<_>>().join("; "))
     }
 
     fn value(&self) -> Value<'_> {
         match self {
-            Self::Whole(json) => Value::Json(json),
-            Self::StrongestWords(words) => Value::Text(words),
+            Self::Json(json) => Value::Json(json),
+            Self::Summary(words) => Value::Text(words),
         }
     }
 }
@@ -165,7 +183,7 @@ pub fn label_rows(
     settings: &Labelling,
     mut progress: impl FnMut(usize) -> ControlFlow<()>,
 ) -> Result<Labelled> {
-    reader.text_column()?;
+    let text = reader.text_column()?;
     let is_live = reader.options().live;
     let mut model = if is_live {
         model.for_stream()
@@ -183,6 +201,12 @@ pub fn label_rows(
     added.extend(model.second_model().map(|_| "answered_by"));
     added.extend(by_label.iter().map(String::as_str));
     added.extend(settings.explain.then_some("explanation"));
+    let topics = if as_json {
+        "topics"
+    } else {
+        "predicted_topics"
+    };
+    added.extend(settings.topics.as_ref().map(|_| topics));
     let inputs = [reader.inputs(), &settings.protected].concat();
     let mut writer = RowWriter::create(
         &settings.destination,
@@ -214,9 +238,15 @@ pub fn label_rows(
         }
         let explained = predictions.par_iter().filter(|_| settings.explain);
         let explanations: Vec<_> = explained
-            .map(|prediction| Some(ExplanationCell::new(prediction.explanation()?, as_json)))
+            .map(|prediction| Some(RichCell::of_explanation(prediction.explanation()?, as_json)))
             .collect();
-        let mut cells = Vec::new();
+        let topics = settings.topics.par_iter().flat_map(|topics| {
+            let opinions = topics.find_batch(&Vec::from_iter(table.cells(text)));
+            opinions
+                .into_par_iter()
+                .map(|opinions| RichCell::of_opinions(opinions, as_json))
+        });
+        let (topics, mut cells): (Vec<_>, _) = (topics.collect(), Vec::new());
         for (row, prediction) in predictions.iter().enumerate() {
             let number = |p: f32| Value::Number(rounded(p));
             cells.clear();
@@ -231,7 +261,8 @@ pub fn label_rows(
                     .take(by_label.len()),
             );
             let why = explanations.get(row).map(Option::as_ref);
-            cells.extend(why.map(|why| why.map_or(Value::Null, ExplanationCell::value)));
+            cells.extend(why.map(|why| why.map_or(Value::Null, RichCell::value)));
+            cells.extend(topics.get(row).map(RichCell::value));
             writer.write_table_row(&table, row, &cells)?;
             labelled.count(prediction);
             let by_second = prediction

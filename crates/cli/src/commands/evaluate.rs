@@ -3,15 +3,24 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 use mashair::report::{Markdown, Report, Text, scores};
-use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid, Note};
+use mashair::{Classifier, Comparison, Corpus, Experiment, Folds, Grid, Note, Recipe, Topics};
 
 use crate::input::InputArgs;
 use crate::model::{ModelArgs, SecondArgs};
 use crate::recipes::{RecipeArgs, recipe_help};
+use crate::topics::TopicArgs;
 use crate::ui;
 use crate::workflow::check_outputs;
 
 const TERMS_SHOWN: usize = 15;
+const NOT_FOR_TOPICS: [&str; 6] = [
+    "group_column",
+    "checkpoints",
+    "predictions",
+    "report",
+    "format",
+    "second_opinion",
+];
 const DIVISION: [&str; 5] = ["folds", "repeats", "holdout", "split", "group_column"];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -32,6 +41,7 @@ enum Format {
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("of_topics").arg("topics").conflicts_with_all(NOT_FOR_TOPICS))]
 pub struct Args {
     /// Labelled texts
     file: PathBuf,
@@ -80,6 +90,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
+    topics: TopicArgs,
+    #[command(flatten)]
     second: SecondArgs,
     #[command(flatten)]
     models: ModelArgs,
@@ -92,6 +104,9 @@ impl Args {
         let mut grid = Grid::new(self.adjustments.recipes(&self.recipe, seed)?);
         for axis in &self.vary {
             grid = grid.vary_assignment(axis)?;
+        }
+        if self.topics.topics {
+            return self.score_topics(&Vec::from_iter(grid), seed.unwrap_or(0));
         }
         self.models
             .check_guidelines(self.model.iter().chain(&self.second.second_opinion))?;
@@ -149,6 +164,21 @@ impl Args {
             Format::Markdown => ui::print(Markdown(&comparison)),
             Format::Csv => ui::print(scores(&comparison).csv()?),
             Format::Json => ui::print_json(&comparison),
+        }?)
+    }
+
+    fn score_topics(&self, recipes: &[Recipe], seed: u64) -> Result<()> {
+        let read = |file: &PathBuf| self.topics.read(file, &self.input).map(|(rows, _)| rows);
+        let (rows, test) = (read(&self.file)?, self.test.as_ref().map(read).transpose()?);
+        let comparison = ui::with_progress("evaluating", |bar| match (&self.model, test) {
+            (Some(model), _) => Topics::open(model)?.evaluate(&rows),
+            (None, Some(test)) => rows.test(recipes, &test, bar),
+            (None, None) => rows.cross_validate(recipes, &self.division().seed(seed), bar),
+        })?;
+        Ok(if self.json {
+            ui::print_json(&comparison)
+        } else {
+            ui::print(comparison)
         }?)
     }
 

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use mashair::Topics;
 use mashair::corpus::{Format, RowReader};
 use mashair::workflow::{Labelling, label_rows};
 
@@ -24,6 +25,12 @@ pub struct Args {
     /// Add the words that moved each prediction
     #[arg(long)]
     explain: bool,
+    /// Add each topic that a text speaks of, with its own label: the model's, or ten built-in ones
+    #[arg(long)]
+    topics: bool,
+    /// Add topics of your own, from lines such as `price: fees, expensive`
+    #[arg(long, value_name = "FILE")]
+    keywords: Option<PathBuf>,
     /// Add every label's probability
     #[arg(long)]
     probabilities: bool,
@@ -78,7 +85,15 @@ impl Args {
         settings.explain = self.explain;
         settings.probabilities = self.probabilities;
         settings.protected = self.second.files(&self.models);
-        settings.protected.extend(self.model);
+        settings.topics = match &self.keywords {
+            Some(file) => Some(Topics::load(file)?),
+            None => self
+                .topics
+                .then(|| model.topics().unwrap_or_else(Topics::builtin)),
+        };
+        settings
+            .protected
+            .extend(self.model.into_iter().chain(self.keywords));
         if let Some(threshold) = model
             .second_opinion_threshold()
             .filter(|_| reader.options().live)

@@ -8,6 +8,7 @@ use mashair::{Classifier, Progress, Recipe};
 use crate::input::InputArgs;
 use crate::model::ModelArgs;
 use crate::recipes::{RecipeArgs, recipe_help};
+use crate::topics::TopicArgs;
 use crate::ui;
 use crate::workflow::check_outputs;
 
@@ -29,6 +30,8 @@ pub struct Args {
     #[command(flatten)]
     adjustments: RecipeArgs,
     #[command(flatten)]
+    topics: TopicArgs,
+    #[command(flatten)]
     models: ModelArgs,
     #[command(flatten)]
     input: InputArgs,
@@ -46,7 +49,15 @@ impl Args {
         );
         self.models.check_guidelines(&self.teacher)?;
         let model = match &self.teacher {
+            Some(_) if self.topics.topics => anyhow::bail!("--topics cannot have a --teacher"),
             Some(teacher) => self.teach(teacher, &recipe)?,
+            None if self.topics.topics => {
+                let (rows, inputs) = self.topics.read(&self.file, &self.input)?;
+                self.check_outputs(&inputs, &recipe)?;
+                ui::with_progress("training", |bar| {
+                    recipe.fit_topics_with_progress(&rows, bar)
+                })?
+            }
             None => {
                 anyhow::ensure!(self.models.budget.is_none(), "--budget needs a --teacher");
                 let corpus = self.input.corpus(&self.file, &[])?;

@@ -183,6 +183,27 @@ impl<'a> TrainingRows<'a> {
             Err(Error::Eval(_)) => Vec::new(),
             splits => splits?,
         };
+        // Rows of a few templates are a few groups, which no fold could both learn and test.
+        let labels = self.labels();
+        let is_learned = |split: &Split| {
+            let present = self.classes_in(split.train.iter().copied());
+            split
+                .test
+                .iter()
+                .filter(|&&place| present[labels[place] as usize])
+                .count()
+        };
+        if stack.group_column.is_none()
+            && 2 * splits.iter().map(is_learned).sum::<usize>() < labels.len()
+        {
+            let by_text = stratified_folds(
+                &labels,
+                Some(&number(self.texts())),
+                stack.folds,
+                self.recipe.seed,
+            );
+            splits = by_text.unwrap_or_default();
+        }
         splits.retain(|split| self.subset(&split.train).require_two_classes().is_ok());
         for split in &mut splits {
             self.keep_trusted(&mut split.test)?;

@@ -105,6 +105,14 @@ impl Topics {
         topics.expect("the embedded model is checked by the tests")
     }
 
+    /// [`Topics::load`], where the name `builtin` is the built-in topics.
+    pub fn open(name: impl AsRef<Path>) -> Result<Self> {
+        match name.as_ref() {
+            name if name == "builtin" => builtin_polarity()?.topics().ok_or(Error::NoTopics),
+            path => Self::load(path),
+        }
+    }
+
     /// The topics of a saved model, or of a file of [keywords](Self::from_keywords).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();

@@ -5,7 +5,7 @@ use crate::sample;
 
 #[test]
 fn it_is_small_and_reads_each_dialect() {
-    assert!(include_bytes!("../../data/builtin.mashair").len() <= 4_000_000);
+    assert!(include_bytes!("../../data/builtin.mashair").len() <= 6_000_000);
     for (text, label) in [
         ("الخدمة ممتازة", "positive"),
         ("ما قصرتوا والله، تعامل راقي", "positive"),
@@ -47,7 +47,7 @@ fn the_default_recipe_takes_tiny_corpora_and_other_kinds_of_label() {
 #[ignore = "needs MASHAIR_DATA"]
 fn it_has_seen_no_row_that_it_is_measured_on() {
     let model = Classifier::builtin();
-    let names = "ajgt arsarcasm-v2-test astd marsa-social marsa-tech msac prod res1 sample saudi-banks sudsenti2 sudsenti3";
+    let names = "ajgt arsarcasm-v2-test astd marsa-social marsa-tech mawqif msac prod res1 sample saudi-banks semeval-hotels-test sudsenti2 sudsenti3";
     for name in names.split(' ') {
         assert!(
             !Corpus::read(name)

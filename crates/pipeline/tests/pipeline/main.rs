@@ -9,10 +9,13 @@ mod explanations;
 mod format_1;
 mod leaks;
 mod lexicon;
+#[cfg(feature = "builtin")]
+mod messages;
 mod model_file;
 mod prediction;
 mod recipes;
 mod second_opinion;
+mod topics;
 mod vectors;
 
 use mashair_corpus::Corpus;
