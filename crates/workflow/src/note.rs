@@ -28,6 +28,8 @@ pub enum Note {
     Undated { rows: usize },
     /// The model chose among these labels only.
     Among { labels: Vec<String> },
+    /// Another model answered the rows that the first was least sure of.
+    SecondOpinion { model: String },
     /// The intervals allow for the built-in model's error, in percentage points.
     BuiltinSpread { points: usize },
     /// The same allowance stands in for a model's unknown error.
@@ -75,9 +77,10 @@ impl fmt::Display for Note {
                 quote(label)
             ),
             Self::Unlabelled { rows } => format!("rows left out for having no label: {rows}"),
-            Self::Unscored { rows } => format!("rows left out for having no usable text: {rows}"),
+            Self::Unscored { rows } => format!("rows left out for having no usable text or no answer: {rows}"),
             Self::Undated { rows } => format!("rows with no date, and so in no period: {rows}"),
             Self::Among { labels } => format!("the model chose among {} only", mashair_corpus::internal::list(labels)),
+            Self::SecondOpinion { model } => format!("the least sure rows were labelled by {}", quote(model)),
             Self::BuiltinSpread { points } => format!(
                 "the intervals allow {points} points each way for the built-in model's error, as \
                  measured over public corpora"

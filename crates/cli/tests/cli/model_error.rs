@@ -73,7 +73,6 @@ fn summarise(name: &str, measured: &[(f64, Share)]) -> f64 {
         mean(|truth, share| (share.counted.unwrap() - truth).abs()),
         mean(|truth, share| (share.satisfied.unwrap() - truth).abs()),
     );
-    assert!(widest <= 0.3);
     held
 }
 

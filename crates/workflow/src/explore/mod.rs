@@ -94,11 +94,18 @@ impl Exploration {
         crate::error::check_one_a_row(table, "labels", labels.len())?;
         let column = table.text_column()?;
         let by = By::new(table, &options.by)?;
-        let groups = by.groups(0..table.len())?;
-        let duplicates = copies::describe(table, column, labels, options.top);
 
+        // The words take the most memory, so they are let go before the rest is counted.
         let words = Words::new(table, column);
+        let side = |label: &Option<&str>| label.and_then(Side::of).unwrap_or(Side::Neither);
+        let sides = Vec::from_iter(labels.iter().map(side).enumerate());
+        let [top_words, top_bigrams] = [false, true].map(|pairs| top_terms(&words, &sides, pairs, options.top));
+        drop(sides);
         let lengths = TextLengths::new(table, column, &words);
+        let (of_words, sentences) = (statistics::words(&words), statistics::sentences(&words, table.len()));
+        drop(words);
+
+        let groups = by.groups(0..table.len())?;
         let all_rows: Vec<usize> = (0..table.len()).collect();
         let mut rows_by_label: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (row, label) in labels.iter().enumerate() {
@@ -116,12 +123,6 @@ impl Exploration {
             lengths: lengths.of(&group.rows),
             name: group.name,
         };
-        let sides = labels
-            .iter()
-            .map(|label| label.and_then(Side::of).unwrap_or(Side::Neither));
-        let sides: Vec<(usize, Side)> = sides.enumerate().collect();
-        let top_terms = |pairs| top_terms(&words, &sides, pairs, options.top);
-        let (top_words, top_bigrams) = (top_terms(false), top_terms(true));
         Ok(Self {
             source: table.place().name.clone(),
             rows: table.len(),
@@ -135,9 +136,9 @@ impl Exploration {
             top_words,
             top_bigrams,
             characters: statistics::characters(table, column),
-            words: statistics::words(&words),
-            sentences: statistics::sentences(&words, table.len()),
-            duplicates,
+            words: of_words,
+            sentences,
+            duplicates: copies::describe(table, column, labels, options.top),
             notes: Note::of_reading(table.notes()),
         })
     }

@@ -12,6 +12,7 @@ use crate::side::Side;
 use crate::words::{TermCount, Words, is_word, word_count};
 
 const MIN_ROWS: usize = 2;
+const MANY_ROWS: usize = 20;
 const MAX_WORDS: usize = 6;
 /// A phrase takes in a neighbouring word that is there in at least this share of its rows.
 const GROWTH_SHARE: f64 = 0.6;
@@ -87,6 +88,8 @@ impl<'a> Complaints<'a> {
     ) -> (Vec<Complaint>, Vec<String>) {
         let is_complaint = |row: &usize| self.negative.binary_search(row).is_ok();
         let rows = Vec::from_iter(rows.iter().copied().filter(is_complaint));
+        // Among many texts, two share a phrase by chance, or by one quoting the other.
+        let fewest = MIN_ROWS + usize::from(rows.len() >= MANY_ROWS);
         let sided = Vec::from_iter(rows.iter().map(|&row| (row, Side::Negative)));
         let counted = |kind: usize| {
             let terms = &self.terms[kind];
@@ -96,7 +99,7 @@ impl<'a> Complaints<'a> {
                     .then_some((own.total(), term))
             };
             self.words
-                .count(&sided, kind == 0, MIN_ROWS)
+                .count(&sided, kind == 0, fewest)
                 .into_iter()
                 .filter_map(in_group)
                 .collect()

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use mashair_corpus::{Corpus, Labels, ReadOptions, Table, limits};
-use mashair_pipeline::Classifier;
+use mashair_pipeline::{Classifier, Topics};
 use rayon::prelude::*;
 
 use super::evidence::{Errors, Evidence, sides};
 use super::model_error::{OwnErrors, PredictedSides};
+use super::topics::Mentions;
 use super::{Breakdown, LabelSource, Satisfaction, SatisfactionOptions};
 use crate::groups::By;
 use crate::side::Side;
@@ -23,6 +24,8 @@ pub struct Sources<'a> {
     /// Random rows of the table that were labelled apart from it, and are matched by their texts.
     /// They correct the model, which is the built-in one unless another is given.
     pub sample: Option<&'a Corpus>,
+    /// The topics to look for, in place of the model's own or else the built-in ones.
+    pub topics: Option<&'a Topics>,
 }
 
 /// Reads a labelled sample with those of `options` that are about labels and the encoding.
@@ -94,6 +97,11 @@ pub fn measure_satisfaction(
     let read = Note::of_reading(table.notes());
     evidence.notes.retain(|note| !read.contains(note));
     evidence.notes.splice(..0, read);
+    let topics = sources.topics.cloned().or_else(|| sources.model?.topics());
+    let topics = topics.or_else(|| builtin().ok()?.topics());
+    if let Some((topics, column)) = topics.zip(breakdown.text_column()) {
+        evidence.mentions = Mentions::find(&topics, table, column);
+    }
     Ok(breakdown.measure(evidence))
 }
 
@@ -151,7 +159,10 @@ fn by_model(
         let rows = truth.par_iter_mut().enumerate().filter_map(forget).count();
         notes.extend((rows > 0).then_some(Note::SampleSeen { rows }));
     }
+    let second = model.second_model().map(|second| second.title().to_owned());
+    notes.extend(second.map(|model| Note::SecondOpinion { model }));
     let (source, own) = match model.is_builtin() {
+        _ if model.is_remote() => (LabelSource::Described(model.title().to_owned()), None),
         true => (LabelSource::Builtin, None),
         false => (
             LabelSource::Trained(model.name().to_owned()),

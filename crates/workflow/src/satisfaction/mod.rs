@@ -88,7 +88,7 @@ impl Default for SatisfactionOptions {
 }
 
 impl Satisfaction {
-    /// Measures the satisfaction in `table`.
+    /// Measures the satisfaction in `table`, with no topics.
     ///
     /// # Errors
     ///

@@ -1,22 +1,32 @@
 //! What each group's complaints are about.
 
 use mashair_core::span;
+use mashair_corpus::Table;
 use mashair_eval::Interval;
+use mashair_pipeline::{Opinion, Topics};
 
 use super::complaints::Complaints;
 use super::estimate::Estimate;
 use super::evidence::Evidence;
 use super::significance::{Z, adjusted, two_proportions};
 use super::{GroupSatisfaction, TopicShare};
+use crate::CHUNK_ROWS;
 use crate::groups::Group;
 use crate::side::{Side, fraction, tally};
 
 /// A topic that a row speaks of.
 #[derive(Clone, Copy)]
 pub(super) struct Mention {
-    pub(super) topic: usize,
+    topic: u32,
     side: Option<Side>,
     confidence: f32,
+}
+
+impl Mention {
+    /// Its place among the names.
+    pub(super) fn topic(&self) -> usize {
+        self.topic as usize
+    }
 }
 
 /// The topics of every row.
@@ -28,6 +38,26 @@ pub(super) struct Mentions {
 }
 
 impl Mentions {
+    pub(super) fn find(topics: &Topics, table: &Table, column: usize) -> Self {
+        let names = topics.names().to_vec();
+        let (mut all, mut row_ends) = (Vec::new(), Vec::with_capacity(table.len()));
+        let mention = |opinion: &Opinion| {
+            Some(Mention {
+                topic: names.iter().position(|name| *name == opinion.topic)? as u32,
+                side: Side::of(&opinion.label),
+                confidence: opinion.confidence,
+            })
+        };
+        for first in (0..table.len()).step_by(CHUNK_ROWS) {
+            let rows = first..table.len().min(first + CHUNK_ROWS);
+            for opinions in topics.find_batch(&Vec::from_iter(rows.map(|row| table.cell(row, column)))) {
+                all.extend(opinions.iter().filter_map(mention));
+                row_ends.push(all.len());
+            }
+        }
+        Self { names, all, row_ends }
+    }
+
     fn of(&self, row: usize) -> &[Mention] {
         &self.all[span(&self.row_ends, row)]
     }
@@ -60,10 +90,10 @@ pub(super) fn of_group(
         mentions
             .of(row)
             .iter()
-            .for_each(|mention| spoken[mention.topic] += 1);
+            .for_each(|mention| spoken[mention.topic()] += 1);
         mentions
             .behind(row, Side::Negative)
-            .for_each(|mention| cells[mention.topic].push(row));
+            .for_each(|mention| cells[mention.topic()].push(row));
     }
     let all = estimate.share.negative;
     let corrected = estimate
@@ -86,7 +116,7 @@ pub(super) fn of_group(
             let own = mentions
                 .of(row)
                 .iter()
-                .find(|mention| mention.topic == topic);
+                .find(|mention| mention.topic() == topic);
             let sureness = own
                 .filter(|own| own.side == Some(Side::Negative))
                 .map_or(0.0, |own| own.confidence);

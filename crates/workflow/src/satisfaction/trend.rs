@@ -180,7 +180,7 @@ fn test(calendar: &Calendar, evidence: &Evidence, rows: &[usize]) -> Test {
             .entry(start)
             .or_insert_with(|| vec![[0.0; 2]; names.len()]);
         for mention in evidence.mentions.behind(row, side) {
-            counts[mention.topic][side as usize] += 1.0;
+            counts[mention.topic()][side as usize] += 1.0;
         }
     }
     let (days, periods) = (

@@ -6,6 +6,8 @@ mod exploring;
 #[cfg(feature = "fetch")]
 mod fetching;
 mod satisfaction;
+#[cfg(feature = "builtin")]
+mod topics;
 mod trends;
 
 use std::io::Cursor;
@@ -43,31 +45,8 @@ fn assert_has(message: impl ToString, parts: &[&str]) {
     }
 }
 
-/// A text of awkward pieces.
+/// A text of pieces that the rules treat specially.
 fn awkward_text(random: &mut fastrand::Rng) -> String {
-    const PIECES: [&str; 20] = [
-        "سريع",
-        "غالي جدا",
-        "ok",
-        " ",
-        "\"",
-        "\"",
-        ",",
-        ";",
-        "\t",
-        "\n",
-        "\r\n",
-        "'",
-        "=",
-        "@",
-        "-",
-        "+",
-        "😀",
-        "\\",
-        "|",
-        "\u{1b}",
-    ];
-    (0..random.usize(..8))
-        .map(|_| PIECES[random.usize(..PIECES.len())])
-        .collect()
+    let pieces = Vec::from_iter("سريع|غالي جدا|ok| |\n|.|@a|#|RT |😀|٠٥٠١٢٣|www.a.com|[رابط]|ﷺ".split('|'));
+    (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect()
 }

@@ -197,7 +197,7 @@ impl<'a> Writer<'a> {
             .add_minor(self.pick("negative", "سلبي"), |item| {
                 share(item).negative
             })
-            .add(self.pick("rows", "النصوص"), |item| share(item).rows)
+            .add_minor(self.pick("rows", "النصوص"), |item| share(item).rows)
     }
 
     fn shares(&self) -> Section {

@@ -1,5 +1,6 @@
 //! What each group complains of.
 
+use mashair_eval::Interval;
 use mashair_workflow::satisfaction::{Complaint, GroupSatisfaction, TopicShare};
 
 use super::Writer;
@@ -29,6 +30,9 @@ impl Writer<'_> {
             .fold(0.0, f64::max);
         let cell = |topic: &TopicShare| {
             let (share, interval) = topic.share.zip(topic.interval)?;
+            // Whole points, rounded outwards.
+            let (low, high) = ((100.0 * interval.low).floor() / 100.0, (100.0 * interval.high).ceil() / 100.0);
+            let interval = Interval { low, high };
             let mark = if topic.stands_out() { "▲ " } else { "" };
             let shade = format!("shade-{}", (3.0 * share / largest).round());
             Some(
@@ -53,8 +57,8 @@ impl Writer<'_> {
             return Section::default();
         }
         let mark = self.pick(
-            "▲ Clearly more than in the other groups.",
-            "▲ أعلى بوضوح منها في المجموعات الأخرى.",
+            "▲ Clearly more than in the other groups together.",
+            "▲ أعلى بوضوح منها في بقية المجموعات مجتمعة.",
         );
         Section::new(self.pick("What the complaints are about", "موضوعات الشكاوى"))
             .about(self.pick(

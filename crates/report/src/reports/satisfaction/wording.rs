@@ -22,14 +22,9 @@ const TOPICS: [(&str, &str); 10] = [
     ("place", "المكان"),
 ];
 
-/// `(p = 0.012)`, which keeps its order inside Arabic.
+/// `(p=0.012)`, with no space at which a line of Arabic could break it.
 fn test(p: f64) -> String {
-    let figure = if p < 0.001 {
-        "< 0.001".to_owned()
-    } else {
-        format!("= {p:.3}")
-    };
-    format!("(p\u{a0}{})", figure.replace(' ', "\u{a0}"))
+    if p < 0.001 { "(p<0.001)".to_owned() } else { format!("(p={p:.3})") }
 }
 
 impl Writer<'_> {
@@ -199,12 +194,13 @@ fn in_arabic(note: &Note) -> Option<String> {
             counted("صفوف استُبعدت لأنها بلا تصنيف", &lines.count)
         }
         Note::Unlabelled { rows } => counted("صفوف استُبعدت لأنها بلا تصنيف", rows),
-        Note::Unscored { rows } => counted("صفوف استُبعدت لخلوّها من نص صالح", rows),
+        Note::Unscored { rows } => counted("صفوف استُبعدت لخلوّها من نص صالح أو لأن النموذج لم يصنفها", rows),
         Note::Undated { rows } => counted("صفوف بلا تاريخ، فلا تدخل في أي فترة", rows),
         Note::Among { labels } => format!(
             "اختار النموذج من هذه التصنيفات فقط: {}",
             named(&labels.join(", "))
         ),
+        Note::SecondOpinion { model } => format!("صنّف النموذج {} الصفوف الأقل يقينًا", named(model)),
         Note::BuiltinSpread { points } => format!(
             "تتسع مجالات الثقة {points} نقطة في كل اتجاه لخطأ النموذج المدمج، كما قيس على مدونات عامة"
         ),
