@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use mashair::Topics;
 use mashair::report::InArabic;
 use mashair::workflow::read_rows;
 use mashair::workflow::satisfaction::{
@@ -43,6 +44,9 @@ pub struct Args {
     /// What 03/04/2024 means: day-first or month-first
     #[arg(long, value_name = "ORDER", requires = "date_column", value_parser = setting::<DateOrder>)]
     date_order: Option<DateOrder>,
+    /// Topics of your own: a file of keywords, or a model [default: the model's, or the built-in ten]
+    #[arg(long, value_name = "FILE")]
+    topics: Option<PathBuf>,
     /// How many complaint phrases to find for each group; each topic gets half as many
     #[arg(long, value_name = "N", default_value_t = SatisfactionOptions::default().complaints)]
     complaints: usize,
@@ -73,7 +77,7 @@ impl Args {
         ui::read_notes(table.notes());
         let survey = self.survey.as_ref().map(PathBuf::from);
         let files = self.second.files(&self.models);
-        let others = [&self.model, &self.labelled, &survey]
+        let others = [&self.model, &self.labelled, &self.topics, &survey]
             .into_iter()
             .flatten()
             .chain(&files);
@@ -96,7 +100,9 @@ impl Args {
             .map(|file| read_sample(file, &given))
             .transpose()?;
         ui::read_notes(sample.iter().flat_map(|sample| sample.notes()));
+        let topics = self.topics.as_ref().map(Topics::load).transpose()?;
         let mut sources = Sources::default();
+        sources.topics = topics.as_ref();
         (sources.model, sources.sample) = (model.as_ref(), sample.as_ref());
         let result = measure_satisfaction(&table, &read, sources, &options)?;
         ui::job_notes(&result.notes);

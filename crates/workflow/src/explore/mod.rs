@@ -30,7 +30,7 @@ pub use summary::{
 
 use crate::groups::{By, Group};
 use crate::side::{Side, fraction};
-use crate::words::{TermCount, Words};
+use crate::words::{Sided, TermCount, Words};
 use crate::{Error, Note, Result};
 use statistics::TextLengths;
 
@@ -98,11 +98,15 @@ impl Exploration {
         // The words take the most memory, so they are let go before the rest is counted.
         let words = Words::new(table, column);
         let side = |label: &Option<&str>| label.and_then(Side::of).unwrap_or(Side::Neither);
-        let sides = Vec::from_iter(labels.iter().map(side).enumerate());
-        let [top_words, top_bigrams] = [false, true].map(|pairs| top_terms(&words, &sides, pairs, options.top));
+        let sides = Vec::from_iter((0..).zip(labels.iter().map(side)));
+        let [top_words, top_bigrams] =
+            [false, true].map(|pairs| top_terms(&words, &sides, pairs, options.top));
         drop(sides);
         let lengths = TextLengths::new(table, column, &words);
-        let (of_words, sentences) = (statistics::words(&words), statistics::sentences(&words, table.len()));
+        let (of_words, sentences) = (
+            statistics::words(&words),
+            statistics::sentences(&words, table.len()),
+        );
         drop(words);
 
         let groups = by.groups(0..table.len())?;
@@ -155,12 +159,12 @@ fn count_labels(labels: &[Option<&str>], rows: &[usize]) -> BTreeMap<String, usi
         .collect()
 }
 
-fn top_terms(words: &Words<'_>, rows: &[(usize, Side)], pairs: bool, top: usize) -> Vec<Term> {
-    let mut counts = words.count(rows, pairs, 2);
+fn top_terms(words: &Words<'_>, rows: &[Sided], pairs: bool, top: usize) -> Vec<Term> {
+    let mut counts = words.count(rows, pairs, &|term| term.total() > 1);
     if counts.len() < top {
-        counts = words.count(rows, pairs, 1);
+        counts = words.count(rows, pairs, &|_| true);
     }
-    counts.sort_by_key(|count| Reverse(count.total()));
+    counts.sort_unstable_by_key(|count| (Reverse(count.total()), count.key));
     counts.truncate(top);
     let term = |count: &TermCount| {
         let (positive, negative) = (count.on(Side::Positive), count.on(Side::Negative));

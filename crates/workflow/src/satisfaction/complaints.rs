@@ -43,21 +43,16 @@ impl<'a> Complaints<'a> {
     pub(super) fn new(words: &'a Words<'a>, sides: &[Option<Side>], rows: &[usize]) -> Self {
         let (mut seen, hasher) = (HashSet::default(), FixedState::default());
         let scored = rows.iter().filter_map(|&row| Some((row, sides[row]?)));
-        let rows = Vec::from_iter(
-            scored.filter(|&(row, _)| seen.insert(hasher.hash_one(trimmed(words.ids(row))))),
-        );
+        let distinct =
+            scored.filter(|&(row, _)| seen.insert(hasher.hash_one(trimmed(words.ids(row)))));
+        let rows = Vec::from_iter(distinct.map(|(row, side)| (row as u32, side)));
         drop(seen);
         let negative = rows.iter().filter(|(_, side)| *side == Side::Negative);
-        let shared = |pairs| {
-            let mut terms = words.count(&rows, pairs, MIN_ROWS);
-            terms.retain(|term| term.on(Side::Negative) >= MIN_ROWS);
-            terms.shrink_to_fit();
-            terms
-        };
+        let shared = |pairs| words.count(&rows, pairs, &|term| term.on(Side::Negative) >= MIN_ROWS);
         Self {
             words,
             scored: rows.len(),
-            negative: negative.map(|&(row, _)| row).collect(),
+            negative: negative.map(|&(row, _)| row as usize).collect(),
             terms: [true, false].map(shared),
         }
     }
@@ -90,7 +85,7 @@ impl<'a> Complaints<'a> {
         let rows = Vec::from_iter(rows.iter().copied().filter(is_complaint));
         // Among many texts, two share a phrase by chance, or by one quoting the other.
         let fewest = MIN_ROWS + usize::from(rows.len() >= MANY_ROWS);
-        let sided = Vec::from_iter(rows.iter().map(|&row| (row, Side::Negative)));
+        let sided = Vec::from_iter(rows.iter().map(|&row| (row as u32, Side::Negative)));
         let counted = |kind: usize| {
             let terms = &self.terms[kind];
             let in_group = |own: TermCount| {
@@ -99,7 +94,7 @@ impl<'a> Complaints<'a> {
                     .then_some((own.total(), term))
             };
             self.words
-                .count(&sided, kind == 0, fewest)
+                .count(&sided, kind == 0, &|term| term.total() >= fewest)
                 .into_iter()
                 .filter_map(in_group)
                 .collect()
@@ -204,7 +199,7 @@ impl<'a> Complaints<'a> {
             (ratio > 1.0).then(|| (inside as f64 * ratio.ln(), term))
         };
         let mut scored: Vec<_> = terms.into_iter().filter_map(score).collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.key.cmp(&b.1.key)));
         scored.into_iter().map(|(_, term)| term)
     }
 

@@ -50,12 +50,18 @@ impl Mentions {
         };
         for first in (0..table.len()).step_by(CHUNK_ROWS) {
             let rows = first..table.len().min(first + CHUNK_ROWS);
-            for opinions in topics.find_batch(&Vec::from_iter(rows.map(|row| table.cell(row, column)))) {
+            for opinions in
+                topics.find_batch(&Vec::from_iter(rows.map(|row| table.cell(row, column))))
+            {
                 all.extend(opinions.iter().filter_map(mention));
                 row_ends.push(all.len());
             }
         }
-        Self { names, all, row_ends }
+        Self {
+            names,
+            all,
+            row_ends,
+        }
     }
 
     fn of(&self, row: usize) -> &[Mention] {

@@ -24,7 +24,7 @@ const CURSE: u32 = GAP + 2;
 /// How many occurrences of a phrase vote on its spelling.
 const SPELLING_SAMPLE: usize = 40;
 /// How many words are counted in one pass, which bounds the memory that counting takes.
-const WORDS_A_PASS: usize = 4_000_000;
+const WORDS_A_PASS: usize = 3_000_000;
 
 static ANALYZER: LazyLock<Analyzer> = LazyLock::new(|| analyzer(false));
 static WITHOUT_COURTESIES: LazyLock<Analyzer> = LazyLock::new(|| analyzer(true));
@@ -108,6 +108,9 @@ pub(crate) fn sentence_lengths(ids: &[u32]) -> impl Iterator<Item = usize> {
 pub(crate) fn word_count(ids: &[u32]) -> usize {
     ids.iter().filter(|&&id| is_word(id)).count()
 }
+
+/// A row and its side, in half the usual room.
+pub(crate) type Sided = (u32, Side);
 
 /// One normalised word.
 pub(crate) struct Word {
@@ -286,36 +289,39 @@ impl<'a> Words<'a> {
         self.is_content(id) && !self.vocabulary[id as usize].is_negator
     }
 
-    /// The content words, or pairs of two different ones, that at least `min_rows` of `rows`
-    /// contain. They come in the order of their ids.
+    /// The content words, or pairs of two different ones, that `rows` contain and
+    /// `keep` accepts. They come in the order of their ids.
     pub(crate) fn count(
         &self,
-        rows: &[(usize, Side)],
+        rows: &[Sided],
         pairs: bool,
-        min_rows: usize,
+        keep: &(impl Fn(&TermCount) -> bool + Sync),
     ) -> Vec<TermCount> {
-        let words: usize = rows.iter().map(|&(row, _)| self.ids(row).len()).sum();
+        let words: usize = rows
+            .iter()
+            .map(|&(row, _)| self.ids(row as usize).len())
+            .sum();
         let passes = words.div_ceil(WORDS_A_PASS).next_power_of_two() as u32;
         let in_pass =
-            |pass| self.count_some(rows, pairs, min_rows, |first| first & (passes - 1) == pass);
+            |pass| self.count_some(rows, pairs, keep, |first| first & (passes - 1) == pass);
         let mut counts = Vec::from_iter((0..passes).flat_map(in_pass));
-        counts.sort_by_key(|count| count.key);
+        counts.sort_unstable_by_key(|count| count.key);
         counts
     }
 
     /// The same, of the terms whose first word is `wanted`.
     fn count_some(
         &self,
-        rows: &[(usize, Side)],
+        rows: &[Sided],
         pairs: bool,
-        min_rows: usize,
+        keep: &(impl Fn(&TermCount) -> bool + Sync),
         wanted: impl Fn(u32) -> bool + Sync,
     ) -> Vec<TermCount> {
         // A term and a side make one number, so that one sort does all the counting.
-        let gather = |rows: &[(usize, Side)]| {
+        let gather = |rows: &[Sided]| {
             let (mut keys, mut own) = (Vec::new(), Vec::new());
             for &(row, side) in rows {
-                let ids = self.ids(row);
+                let ids = self.ids(row as usize);
                 for term in ids
                     .windows(1 + usize::from(pairs))
                     .filter(|term| wanted(term[0]))
@@ -352,9 +358,7 @@ impl<'a> Words<'a> {
             }
         };
         let runs = keys.chunk_by(|a, b| a >> 2 == b >> 2);
-        runs.filter(|same| same.len() >= min_rows)
-            .map(term)
-            .collect()
+        runs.map(term).filter(keep).collect()
     }
 
     /// The row and position of the first occurrence of `phrase` in each of `rows` that has one.

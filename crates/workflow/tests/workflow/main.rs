@@ -47,6 +47,9 @@ fn assert_has(message: impl ToString, parts: &[&str]) {
 
 /// A text of pieces that the rules treat specially.
 fn awkward_text(random: &mut fastrand::Rng) -> String {
-    let pieces = Vec::from_iter("سريع|غالي جدا|ok| |\n|.|@a|#|RT |😀|٠٥٠١٢٣|www.a.com|[رابط]|ﷺ".split('|'));
-    (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+    let pieces =
+        Vec::from_iter("سريع|غالي جدا|ok| |\n|.|@a|#|RT |😀|٠٥٠١٢٣|www.a.com|[رابط]|ﷺ".split('|'));
+    (0..random.usize(..8))
+        .map(|_| pieces[random.usize(..pieces.len())])
+        .collect()
 }

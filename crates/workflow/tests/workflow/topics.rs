@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use mashair_corpus::ReadOptions;
 use mashair_pipeline::Topics;
-use mashair_workflow::satisfaction::{Finding, Satisfaction, SatisfactionOptions, Sources, measure_satisfaction};
+use mashair_workflow::satisfaction::{
+    Finding, Satisfaction, SatisfactionOptions, Sources, measure_satisfaction,
+};
 
 use crate::table;
 
@@ -28,20 +30,32 @@ fn the_topic_that_sets_a_group_apart_and_moves_its_trend_is_named() {
     for month in 1..=6 {
         // North's app gets worse each month.
         for (shop, app) in [("North", 10 * month), ("South", 5)] {
-            for (text, label, times) in [(APP, "neg", app), (FEES, "neg", 15), ("ممتاز", "pos", 30)] {
+            for (text, label, times) in [(APP, "neg", app), (FEES, "neg", 15), ("ممتاز", "pos", 30)]
+            {
                 for time in 0..times {
                     let word = ["اليوم", "امس", "صراحة", "الصبح"][time % 4];
-                    writeln!(rows, "{text} {word} 05012345{time:02},{shop},2024-0{month}-01,{label}").unwrap();
+                    writeln!(
+                        rows,
+                        "{text} {word} 05012345{time:02},{shop},2024-0{month}-01,{label}"
+                    )
+                    .unwrap();
                 }
             }
         }
     }
     let result = measure(&rows, false);
     let app = result.groups[1].topic("app").unwrap();
-    assert_eq!((app.complaints, app.share, app.others), (210, Some(0.7), Some(0.25)));
+    assert_eq!(
+        (app.complaints, app.share, app.others),
+        (210, Some(0.7), Some(0.25))
+    );
     assert!(app.phrases[0].phrase.contains("يفتح"));
     assert_eq!(app.examples.len(), 3);
-    assert!(app.examples.iter().all(|text| text.starts_with(APP) && text.ends_with("[هاتف]")));
+    assert!(
+        app.examples
+            .iter()
+            .all(|text| text.starts_with(APP) && text.ends_with("[هاتف]"))
+    );
     let Finding::SetApart { group, topic, .. } = &result.findings[1] else {
         panic!("{:?}", result.findings);
     };
@@ -59,6 +73,9 @@ fn a_labelled_sample_corrects_a_topics_share() {
     };
     let result = measure(&String::from_iter((0..1_000).map(row)), true);
     let fees = result.overall.topic("fees").unwrap();
-    assert_eq!((fees.complaints, result.overall.share.negative), (500, 1_000));
+    assert_eq!(
+        (fees.complaints, result.overall.share.negative),
+        (500, 1_000)
+    );
     assert!(fees.share.unwrap() < 0.1, "{fees:?}");
 }

@@ -31,7 +31,10 @@ impl Writer<'_> {
         let cell = |topic: &TopicShare| {
             let (share, interval) = topic.share.zip(topic.interval)?;
             // Whole points, rounded outwards.
-            let (low, high) = ((100.0 * interval.low).floor() / 100.0, (100.0 * interval.high).ceil() / 100.0);
+            let (low, high) = (
+                (100.0 * interval.low).floor() / 100.0,
+                (100.0 * interval.high).ceil() / 100.0,
+            );
             let interval = Interval { low, high };
             let mark = if topic.stands_out() { "▲ " } else { "" };
             let shade = format!("shade-{}", (3.0 * share / largest).round());

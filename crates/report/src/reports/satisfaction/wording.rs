@@ -24,7 +24,11 @@ const TOPICS: [(&str, &str); 10] = [
 
 /// `(p=0.012)`, with no space at which a line of Arabic could break it.
 fn test(p: f64) -> String {
-    if p < 0.001 { "(p<0.001)".to_owned() } else { format!("(p={p:.3})") }
+    if p < 0.001 {
+        "(p<0.001)".to_owned()
+    } else {
+        format!("(p={p:.3})")
+    }
 }
 
 impl Writer<'_> {
@@ -194,7 +198,10 @@ fn in_arabic(note: &Note) -> Option<String> {
             counted("صفوف استُبعدت لأنها بلا تصنيف", &lines.count)
         }
         Note::Unlabelled { rows } => counted("صفوف استُبعدت لأنها بلا تصنيف", rows),
-        Note::Unscored { rows } => counted("صفوف استُبعدت لخلوّها من نص صالح أو لأن النموذج لم يصنفها", rows),
+        Note::Unscored { rows } => counted(
+            "صفوف استُبعدت لخلوّها من نص صالح أو لأن النموذج لم يصنفها",
+            rows,
+        ),
         Note::Undated { rows } => counted("صفوف بلا تاريخ، فلا تدخل في أي فترة", rows),
         Note::Among { labels } => format!(
             "اختار النموذج من هذه التصنيفات فقط: {}",
