@@ -85,9 +85,9 @@ pub fn find(text: &str) -> Vec<Piece> {
 
 /// The address, handle or IBAN that `text` starts with, and its length.
 fn starting(text: &str, is_in_word: bool) -> Option<(Kind, usize)> {
-    if text.starts_with('@') {
+    if let Some(name) = text.strip_prefix('@') {
         // Instagram's names have dots in them.
-        let mut length = 1 + handle_length(&text[1..])?;
+        let mut length = 1 + handle_length(name)?;
         while let [b'.', b'a'..=b'z' | b'0'..=b'9' | b'_', ..] = text.as_bytes()[length..]
             && let Some(more) = handle_length(&text[length + 1..])
         {

@@ -44,9 +44,10 @@ pub struct Args {
     /// What 03/04/2024 means: day-first or month-first
     #[arg(long, value_name = "ORDER", requires = "date_column", value_parser = setting::<DateOrder>)]
     date_order: Option<DateOrder>,
-    /// Topics of your own: a file of keywords, or a model [default: the model's, or the built-in ten]
+    /// Topics of your own, from lines such as `price: fees, expensive`, or from a saved model
+    /// [default: those of --model, or the built-in ten]
     #[arg(long, value_name = "FILE")]
-    topics: Option<PathBuf>,
+    keywords: Option<PathBuf>,
     /// How many complaint phrases to find for each group; each topic gets half as many
     #[arg(long, value_name = "N", default_value_t = SatisfactionOptions::default().complaints)]
     complaints: usize,
@@ -77,7 +78,7 @@ impl Args {
         ui::read_notes(table.notes());
         let survey = self.survey.as_ref().map(PathBuf::from);
         let files = self.second.files(&self.models);
-        let others = [&self.model, &self.labelled, &self.topics, &survey]
+        let others = [&self.model, &self.labelled, &self.keywords, &survey]
             .into_iter()
             .flatten()
             .chain(&files);
@@ -100,7 +101,7 @@ impl Args {
             .map(|file| read_sample(file, &given))
             .transpose()?;
         ui::read_notes(sample.iter().flat_map(|sample| sample.notes()));
-        let topics = self.topics.as_ref().map(Topics::load).transpose()?;
+        let topics = self.keywords.as_ref().map(Topics::load).transpose()?;
         let mut sources = Sources::default();
         sources.topics = topics.as_ref();
         (sources.model, sources.sample) = (model.as_ref(), sample.as_ref());

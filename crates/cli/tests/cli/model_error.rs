@@ -3,8 +3,8 @@
 use mashair::workflow::satisfaction::{SatisfactionOptions, Share, Sources, measure_satisfaction};
 use mashair::{Classifier, Corpus, ReadOptions, Recipe};
 
-const CORPORA: [&str; 14] = [
-    "aaste-egyptian",
+/// The built-in model was not trained on these.
+const CORPORA: [&str; 12] = [
     "ajgt",
     "arsarcasm-v2-test",
     "astd",
@@ -17,7 +17,6 @@ const CORPORA: [&str; 14] = [
     "semeval-hotels-test",
     "sudsenti2",
     "sudsenti3",
-    "tunizi",
 ];
 
 /// Random labelled texts of a corpus, without those that trained the built-in model.
