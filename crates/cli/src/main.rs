@@ -1,56 +1,5 @@
-//! The `mashair` command: arguments and printing.
+//! The `mashair` command.
 
-#[cfg(feature = "llm")]
-mod chat;
-mod commands;
-mod input;
-mod model;
-mod recipes;
-mod remedy;
-mod runtime;
-mod topics;
-mod ui;
-mod workflow;
-
-use std::process::ExitCode;
-
-use clap::Parser;
-
-/// Arabic sentiment analysis.
-///
-/// FILE is a path, - for standard input, or the name of a data set (see `mashair datasets list`).
-/// Results go to standard output; progress and notes go to standard error.
-#[derive(Parser)]
-#[command(name = "mashair", version)]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-    /// Seed every random choice [default: 0]
-    #[arg(long, global = true, value_name = "N")]
-    seed: Option<u64>,
-    /// Use this many threads [default: one a core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    #[command(flatten)]
-    runtime: runtime::RuntimeArgs,
-}
-
-fn run(cli: Cli) -> anyhow::Result<()> {
-    if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.into())
-            .build_global()?;
-    }
-    cli.runtime.choose()?;
-    cli.command.run(cli.seed)
-}
-
-fn main() -> ExitCode {
-    match run(Cli::parse()) {
-        Err(error) if !ui::is_output_closed(&error) => {
-            ui::error(error);
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::SUCCESS,
-    }
+fn main() -> std::process::ExitCode {
+    mashair_cli::run(std::env::args_os()).into()
 }
