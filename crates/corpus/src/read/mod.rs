@@ -16,6 +16,7 @@ mod joined;
 mod json;
 mod layouts;
 mod lines;
+mod memory;
 mod opinions;
 mod profile;
 mod schema;

@@ -10,6 +10,7 @@ mod prediction;
 mod reread;
 mod second_opinion;
 mod stacked;
+mod watched;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -39,6 +40,7 @@ pub struct Classifier {
     /// The classes that [`Classifier::among`] ruled out.
     excluded: Vec<usize>,
     title: Option<Arc<str>>,
+    watcher: Option<watched::Watcher>,
     pub(crate) second: Option<Arc<SecondOpinion>>,
 }
 
@@ -67,6 +69,7 @@ impl Classifier {
             explains: false,
             excluded: Vec::new(),
             title: None,
+            watcher: None,
             second: None,
         }
     }

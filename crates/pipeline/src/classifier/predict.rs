@@ -96,13 +96,15 @@ impl Classifier {
         if !(0.0..=1.0).contains(&self.unsure_below) {
             return vec![self.failed(Error::Threshold(self.unsure_below).into()); inputs.len()];
         }
-        in_batches(inputs, self.parts.backend.batch_size(), |batch| {
+        let answer = |batch: &[Input]| {
             let excluded = &self.excluded;
             let batch = Vec::from_iter(batch.iter().map(|&input| Input { excluded, ..input }));
             let answers = self.parts.answer(&batch).into_iter().zip(&batch);
             let decided = answers.map(|(answer, &input)| self.decide(input, answer));
             Vec::from_iter(decided.map(|one| one.unwrap_or_else(|cause| self.failed(cause))))
-        })
+        };
+        let size = self.parts.backend.batch_size();
+        in_batches(inputs, size, |batch| self.under_watch(batch, answer))
     }
 
     fn bare(&self, best: usize, outcome: Outcome) -> Prediction {
@@ -117,7 +119,7 @@ impl Classifier {
         }
     }
 
-    fn failed(&self, cause: Arc<Error>) -> Prediction {
+    pub(super) fn failed(&self, cause: Arc<Error>) -> Prediction {
         Prediction {
             error: Some(cause),
             ..self.bare(0, Outcome::Failed)

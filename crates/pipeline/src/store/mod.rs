@@ -89,6 +89,16 @@ impl Classifier {
         Loading::default().read(bytes)
     }
 
+    /// [`Classifier::from_bytes`], for a GPU or another precision.
+    pub fn from_bytes_on(bytes: &[u8], runtime: Runtime) -> Result<Self> {
+        runtime.check()?;
+        let loading = Loading {
+            runtime,
+            ..Loading::default()
+        };
+        loading.read(bytes)
+    }
+
     /// [`Classifier::from_bytes`], for a model that holds a backend of your own.
     pub fn from_bytes_with(bytes: &[u8], loader: Loader) -> Result<Self> {
         let loading = Loading {

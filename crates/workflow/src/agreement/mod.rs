@@ -264,6 +264,14 @@ impl RatedRows {
         &self.table
     }
 
+    /// Each row's majority label, if it has one.
+    pub fn gold(&self) -> impl ExactSizeIterator<Item = Option<&str>> {
+        self.votes.iter().map(|vote| match vote {
+            Vote::Gold(label) => Some(label.as_str()),
+            _ => None,
+        })
+    }
+
     /// The agreement, with this method for missing ratings, and the outcome of the vote.
     pub fn summary(&self, missing: Missing) -> AgreementSummary {
         let voted = self.merged.as_ref().unwrap_or(&self.ratings);
