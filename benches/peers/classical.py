@@ -23,14 +23,18 @@ def best_of(runs: int, work: Callable[[], Any]) -> float:
     return min(timeit.repeat(work, number=1, repeat=runs))
 
 
-def fasttext_rate(texts: list[str], labels: Any) -> float:
+def fasttext_model(texts: list[str], labels: Any) -> Any:
     lines = [" ".join(text.split()) for text in texts]
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         file.writelines(f"__label__{y} {line}\n" for y, line in zip(labels, lines, strict=True))
         file.flush()
-        model = fasttext.train_supervised(
+        return fasttext.train_supervised(
             file.name, wordNgrams=2, minn=2, maxn=5, dim=50, thread=2, verbose=0
         )
+
+
+def fasttext_rate(texts: list[str], labels: Any) -> float:
+    lines, model = [" ".join(text.split()) for text in texts], fasttext_model(texts, labels)
     return len(lines) / best_of(5, lambda: model.predict(lines))
 
 
