@@ -17,13 +17,20 @@ pub struct TopicArgs {
     pub topics: bool,
     /// The column that lists them [default: one called topics, service or the like]
     #[arg(long, value_name = "COLUMN", requires = "topics")]
-    topics_column: Option<String>,
+    pub topics_column: Option<String>,
     /// Keywords that count beside what is learned, on lines such as `price: fees, expensive`
     #[arg(long, value_name = "FILE", requires = "topics")]
     pub keywords: Option<PathBuf>,
 }
 
 impl TopicArgs {
+    pub fn read_keywords(&self) -> Result<Option<String>> {
+        let read = |path: &PathBuf| {
+            std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        self.keywords.as_ref().map(read).transpose()
+    }
+
     /// The rows, and the files that they came from.
     pub fn read(&self, file: &Path, input: &InputArgs) -> Result<(TopicRows, Vec<PathBuf>)> {
         let (table, options) = read_rows(file, &input.options()?)?;
@@ -34,11 +41,8 @@ impl TopicArgs {
             "read {count} rows from {}, with {topics} topics",
             table.place()
         ));
-        if let Some(path) = &self.keywords {
-            let keywords = std::fs::read_to_string(path);
-            rows = rows.with_keywords(
-                keywords.with_context(|| format!("cannot read {}", path.display()))?,
-            );
+        if let Some(keywords) = self.read_keywords()? {
+            rows = rows.with_keywords(keywords);
         }
         Ok((
             rows,

@@ -68,6 +68,11 @@ impl Chat {
         })
     }
 
+    /// The same model with another question, and a budget of its own of the same size.
+    pub fn asking(&self, question: Question) -> Result<Self> {
+        Self::new(&self.endpoint.model, question, &self.settings)
+    }
+
     /// What it is asked.
     pub fn question(&self) -> &Question {
         &self.endpoint.question

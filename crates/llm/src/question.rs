@@ -16,6 +16,31 @@ praises and blames, choose what prevails; a greeting or a polite ending changes 
 const TOPICS: &str = "List each topic that a text speaks of, once, with the writer's attitude to that \
 topic. General praise or blame has no topic, and gets an empty list.";
 
+const USUAL_TOPICS: [(&str, &str); 10] = [
+    ("app", "using the app or the site, logging in, updates"),
+    ("network", "coverage, internet speed, outages"),
+    ("price", "prices, fees, bills, offers, value for money"),
+    (
+        "payment",
+        "cards, transfers, cash machines, deductions, refunds, loans",
+    ),
+    (
+        "support",
+        "reaching the call centre, replies, how complaints are handled",
+    ),
+    ("staff", "employees and their manner, service in a venue"),
+    ("delivery", "delivery and shipping, wrong or missing orders"),
+    (
+        "waiting",
+        "queues, delays and speed of service; a late delivery is this too",
+    ),
+    ("quality", "the product or the food itself"),
+    (
+        "place",
+        "the branch or premises, location, cleanliness, parking",
+    ),
+];
+
 /// The labels that a chat model chooses among.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Question {
@@ -46,15 +71,22 @@ impl Question {
         }
     }
 
-    /// Any number of these topics for each text, as labels of the form `topic:polarity`.
+    /// Any number of these topics for each text, as labels of the form `topic:polarity`. With
+    /// none, they are mashair's ten, which are explained to the model.
     pub fn topics(topics: &[impl AsRef<str>]) -> Self {
-        let topics: Vec<&str> = topics.iter().map(AsRef::as_ref).collect();
+        let mut topics: Vec<&str> = topics.iter().map(|name| name.as_ref().trim()).collect();
+        let mut listed = json!(topics).to_string();
+        if topics.is_empty() {
+            topics.extend(USUAL_TOPICS.map(|(name, _)| name));
+            listed = USUAL_TOPICS
+                .map(|(name, meaning)| format!("{name} ({meaning})"))
+                .join(", ");
+        }
         let of_topic = |topic| POLARITIES.map(|polarity| format!("{topic}:{polarity}"));
         Self {
             labels: topics.iter().flat_map(of_topic).collect(),
             task: format!(
-                "The topics are {}. The attitudes are {}. {TOPICS}",
-                json!(topics),
+                "The topics are {listed}. The attitudes are {}. {TOPICS}",
                 json!(POLARITIES)
             ),
             takes_many: true,

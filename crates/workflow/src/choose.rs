@@ -21,12 +21,25 @@ pub fn for_training(
     count: usize,
     seed: u64,
 ) -> Result<Vec<usize>> {
+    let ids = labels.map_or(&[][..], |labels| &labels.ids);
+    among_unlabelled(
+        table,
+        |row| ids.get(row).is_some_and(Option::is_some),
+        count,
+        seed,
+    )
+}
+
+pub(crate) fn among_unlabelled(
+    table: &Table,
+    is_labelled: impl Fn(usize) -> bool,
+    count: usize,
+    seed: u64,
+) -> Result<Vec<usize>> {
     let column = table.text_column()?;
     let (fingerprints, salt) = (table.fingerprints(column), Rng::with_seed(seed).u64(..));
-    let is_labelled = |row: &usize| {
-        labels.is_some_and(|labels| labels.ids.get(*row).is_some_and(Option::is_some))
-    };
-    let (labelled, mut rows): (Vec<_>, Vec<_>) = (0..table.len()).partition(is_labelled);
+    let (labelled, mut rows): (Vec<_>, Vec<_>) =
+        (0..table.len()).partition(|&row| is_labelled(row));
     rows.sort_by_cached_key(|&row| Rng::with_seed(fingerprints[row] ^ salt).u64(..));
     rows.dedup_by_key(|row| fingerprints[*row]);
     // Texts that differ only in a phone number are copies too.

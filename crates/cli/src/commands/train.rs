@@ -48,8 +48,11 @@ impl Args {
             "`--model builtin` means the built-in model, so choose another name"
         );
         self.models.check_guidelines(&self.teacher)?;
+        anyhow::ensure!(
+            self.teacher.is_some() || self.models.budget.is_none(),
+            "--budget needs a --teacher"
+        );
         let model = match &self.teacher {
-            Some(_) if self.topics.topics => anyhow::bail!("--topics cannot have a --teacher"),
             Some(teacher) => self.teach(teacher, &recipe)?,
             None if self.topics.topics => {
                 let (rows, inputs) = self.topics.read(&self.file, &self.input)?;
@@ -59,7 +62,6 @@ impl Args {
                 })?
             }
             None => {
-                anyhow::ensure!(self.models.budget.is_none(), "--budget needs a --teacher");
                 let corpus = self.input.corpus(&self.file, &[])?;
                 self.check_outputs(corpus.table().inputs(), &recipe)?;
                 crate::runtime::fetch_base(&recipe)?;
@@ -76,6 +78,7 @@ impl Args {
         let others = recipe
             .files()
             .chain(&self.teacher)
+            .chain(&self.topics.keywords)
             .chain(&self.models.guidelines);
         let mut inputs = Vec::from_iter(rows.iter().chain(others).cloned());
         inputs.push(self.recipe.as_str().into());
@@ -84,16 +87,26 @@ impl Args {
     }
 
     fn teach(&self, teacher: &Path, recipe: &Recipe) -> anyhow::Result<Classifier> {
-        let teacher = self.models.open(Some(teacher), &self.input.labels)?;
+        // With --topics, --labels names the topics.
+        let (names, of_topics) = (&self.input.labels, self.topics.topics);
+        let teacher = self
+            .models
+            .open(Some(teacher), if of_topics { &[] } else { names })?;
         let (table, read) = read_rows(&self.file, &self.input.options()?)?;
         ui::read_notes(table.notes());
         self.check_outputs(table.inputs(), recipe)?;
+        crate::runtime::fetch_base(recipe)?;
         let mut settings = Teaching::with_budget(self.models.budget.unwrap_or(Teaching::BUDGET));
         (settings.seed, settings.label_map) = (recipe.seed, read.label_map);
         settings.leave_out_other_labels = !self.input.labels.is_empty();
+        settings
+            .topics_column
+            .clone_from(&self.topics.topics_column);
+        settings.keywords = self.topics.read_keywords()?;
         let take = |bar: Progress| Lesson::take(&table, &teacher, &settings, bar);
         // A chat model shows its own progress, and its cost when it is dropped.
         let lesson = match teacher.is_remote() {
+            _ if of_topics => Lesson::of_topics(&table, &teacher, names, &settings),
             true => take(&|_| ControlFlow::Continue(())),
             false => ui::with_progress("labelling", take),
         }?;
@@ -103,7 +116,6 @@ impl Args {
         if let Some(path) = &self.teacher_labels {
             ui::guarded(lesson.write(path)?);
         }
-        crate::runtime::fetch_base(recipe)?;
         let student = ui::with_progress("training", |bar| lesson.train(recipe, bar))?;
         student.agreement.map(ui::print).transpose()?;
         Ok(student.model)

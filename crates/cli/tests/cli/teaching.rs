@@ -283,3 +283,34 @@ fn people_get_distinct_rows_or_each_groups_share() {
     let companies = by_group.cells(by_group.column("company").unwrap());
     assert_eq!(companies.filter(|&company| company == "Nour").count(), 10);
 }
+
+#[test]
+fn a_chat_model_teaches_topics() {
+    let topics = [
+        vec!["app:negative"],
+        vec![],
+        vec!["app:positive", "price:positive"],
+    ];
+    let server = labelling(move |text| {
+        let word = WORDS.iter().position(|(word, _)| text.contains(word));
+        topics[word.unwrap()].clone()
+    });
+    let folder = with_texts(&texts(150));
+    let line = "train texts.csv --topics --teacher llm:big --budget 120 --teacher-labels taught.csv -o mine.mashair";
+    assert!(
+        run(&folder, &server, line)
+            .ok()
+            .stdout
+            .contains("agreement with the teacher: 100.0%")
+    );
+    assert!(server.received()[0].body.contains("cash machines") && sent(&server).len() == 120);
+    let student = Classifier::load(folder.path("mine.mashair")).unwrap();
+    let found = student.topics().unwrap().find_batch(&texts(303)[300..]);
+    let names = found
+        .iter()
+        .map(|opinions| opinions.iter().map(|one| &*one.topic).collect());
+    assert_eq!(names.collect::<Vec<String>>(), ["app", "", "appprice"]);
+    folder
+        .run("train taught.csv --topics -o again.mashair")
+        .ok();
+}

@@ -1,5 +1,6 @@
 //! What a text speaks of, and what it says of each thing.
 
+mod cells;
 mod detector;
 mod keywords;
 mod learn;

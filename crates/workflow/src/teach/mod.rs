@@ -18,6 +18,7 @@
 //! ```
 
 mod student;
+mod topics;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -47,6 +48,11 @@ pub struct Teaching {
     /// Whether rows with a label that the teacher cannot give are left out, and not an error. If
     /// every label is such, the column is ignored.
     pub leave_out_other_labels: bool,
+    /// For [topics](Lesson::of_topics), the column that has some already, if it is not `topics`.
+    pub topics_column: Option<String>,
+    /// For topics, [keywords](mashair_pipeline::Topics::from_keywords) that count beside what is
+    /// learned. They name the topics, unless others are named.
+    pub keywords: Option<String>,
 }
 
 impl Teaching {
@@ -60,6 +66,8 @@ impl Teaching {
             seed: 0,
             label_map: LabelMap::default(),
             leave_out_other_labels: false,
+            topics_column: None,
+            keywords: None,
         }
     }
 }
@@ -70,6 +78,8 @@ impl Teaching {
 pub struct Lesson<'a> {
     table: &'a Table,
     teacher: String,
+    is_of_topics: bool,
+    keywords: Option<String>,
     /// In random order.
     taught: Vec<(usize, String)>,
     own: Vec<(usize, String)>,
@@ -114,6 +124,8 @@ impl<'a> Lesson<'a> {
         Ok(Self {
             table,
             teacher: teacher.title().to_owned(),
+            is_of_topics: false,
+            keywords: None,
             unanswered: rows.len() - taught.len(),
             left_out: ids.iter().flatten().count() - own.len(),
             taught,
@@ -135,10 +147,21 @@ impl<'a> Lesson<'a> {
     }
 
     /// Writes the rows that the teacher labelled, in the table's order. The label goes in
-    /// `predicted_label`, which is never taken for a person's, and `label_source` says whose it is.
+    /// `predicted_label`, which is never taken for a person's, or in `topics`, and `label_source` says
+    /// whose it is.
     /// It gives the number of cells that were kept from becoming formulas.
     pub fn write(&self, destination: impl AsRef<Path>) -> Result<usize> {
-        let (table, added) = (self.table, ["predicted_label", "label_source"]);
+        let (table, added) = (
+            self.table,
+            [
+                if self.is_of_topics {
+                    topics::COLUMN
+                } else {
+                    "predicted_label"
+                },
+                "label_source",
+            ],
+        );
         let mut writer =
             RowWriter::create(destination, None, table.columns(), &added, table.inputs())?;
         let source = format!("model-labelled by {}", self.teacher);
@@ -183,8 +206,13 @@ fn own_labels(
 impl fmt::Display for Lesson<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut counts = BTreeMap::new();
-        self.taught()
-            .for_each(|(_, label)| *counts.entry(label).or_insert(0) += 1);
+        let mut count = |label| *counts.entry(label).or_insert(0) += 1;
+        for (_, label) in self.taught() {
+            match self.is_of_topics {
+                true => topics::names(label).for_each(&mut count),
+                false => count(label),
+            }
+        }
         let (teacher, rows) = (printable(&self.teacher), self.table.len());
         write!(f, "{teacher} labelled {} of {rows} rows", self.taught.len())?;
         for (label, rows) in counts {

@@ -12,7 +12,7 @@ use super::Lesson;
 use crate::Result;
 
 /// One in this many of the teacher's rows is kept aside.
-const KEPT_ASIDE: usize = 10;
+pub(super) const KEPT_ASIDE: usize = 10;
 
 /// A taught model.
 #[derive(Clone, Debug)]
@@ -42,6 +42,9 @@ impl Lesson<'_> {
     /// and then on every row, so that no label is wasted. Rare labels count for more, if the
     /// recipe takes row weights.
     pub fn train(&self, recipe: &Recipe, progress: Progress) -> Result<Student> {
+        if self.is_of_topics {
+            return self.train_topics(recipe, progress);
+        }
         let mut corpus = self.corpus()?;
         if recipe.model.takes_weights() && recipe.resampling.is_none() {
             corpus = favouring_rare_labels(corpus)?;
@@ -117,11 +120,17 @@ fn agreement(
         .map(|&class| &*aside.classes()[class as usize]);
     let both = predictions.iter().map(Prediction::label).zip(taught);
     let agreed = both.filter(|&(own, taught)| own == Some(taught)).count();
-    Ok(Some(Agreement {
-        rows,
-        share: agreed as f64 / rows as f64,
-        interval: Interval::wilson(agreed, rows),
-    }))
+    Ok(Some(Agreement::of(agreed, rows)))
+}
+
+impl Agreement {
+    pub(super) fn of(agreed: usize, rows: usize) -> Self {
+        Self {
+            rows,
+            share: agreed as f64 / rows as f64,
+            interval: Interval::wilson(agreed, rows),
+        }
+    }
 }
 
 impl fmt::Display for Agreement {
