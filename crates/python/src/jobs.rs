@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::error::{Result, sentence};
 use crate::model::Model;
-use crate::open::{Adjustments, choice};
+use crate::open::{Adjustments, choice, keywords};
 use crate::rows::{Rows, notes};
 use crate::work::{briefly, watched};
 
@@ -28,10 +28,6 @@ type Shown = (String, String, Option<String>);
 fn show(result: &impl Serialize, report: &impl Report) -> Result<Shown> {
     let data = serde_json::to_string(result)?;
     Ok((data, Text(report).to_string(), Some(html(report))))
-}
-
-fn adjustments(json: &str) -> Result<Adjustments> {
-    Ok(serde_json::from_str(json)?)
 }
 
 #[pyfunction]
@@ -47,7 +43,7 @@ pub fn train(
         if let Some(weights) = weights {
             corpus = corpus.with_weights(weights)?;
         }
-        let recipe = adjustments(adjusted)?.recipe(recipe, watch)?;
+        let recipe = keywords::<Adjustments>(adjusted)?.recipe(recipe, watch)?;
         let model = recipe.fit_with_progress(&corpus, &|done| watch.report(done))?;
         Ok((model.into(), notes(corpus.table())))
     })
@@ -63,7 +59,7 @@ pub fn train_topics(
 ) -> Noted<Model> {
     watched(progress, |watch| {
         let topics = TopicRows::from_table(&rows.table, column, &rows.options)?;
-        let recipe = adjustments(adjusted)?.recipe(recipe, watch)?;
+        let recipe = keywords::<Adjustments>(adjusted)?.recipe(recipe, watch)?;
         let model = recipe.fit_topics_with_progress(&topics, &|done| watch.report(done))?;
         Ok((model.into(), notes(&rows.table)))
     })
@@ -80,7 +76,7 @@ pub fn teach(
     progress: &Bound<PyAny>,
 ) -> Noted<(Model, String)> {
     watched(progress, |watch| {
-        let recipe = adjustments(adjusted)?.recipe(recipe, watch)?;
+        let recipe = keywords::<Adjustments>(adjusted)?.recipe(recipe, watch)?;
         let mut settings = Teaching::with_budget(budget);
         (settings.seed, settings.label_map) = (recipe.seed, rows.options.label_map.clone());
         let teacher = teacher.under(watch, budget.min(rows.table.len()));
@@ -133,7 +129,7 @@ pub fn cross_validate(
     progress: &Bound<PyAny>,
 ) -> Noted<Shown> {
     watched(progress, |watch| {
-        let (plan, adjusted): (Plan, _) = (serde_json::from_str(plan)?, adjustments(adjusted)?);
+        let (plan, adjusted): (Plan, _) = (keywords(plan)?, keywords::<Adjustments>(adjusted)?);
         let recipes = plan.recipes.iter().map(|name| adjusted.recipe(name, watch));
         let mut grid = Grid::new(recipes.collect::<Result<Vec<_>>>()?);
         for (key, values) in &plan.vary {
@@ -190,7 +186,7 @@ pub fn satisfaction(
     progress: &Bound<PyAny>,
 ) -> Noted<Shown> {
     watched(progress, |watch| {
-        let given: Breakdown = serde_json::from_str(breakdown)?;
+        let given: Breakdown = keywords(breakdown)?;
         let language = choice("language", &given.language)?;
         let mut options = SatisfactionOptions::default();
         (options.by, options.date_column) = (given.by, given.date_column);
@@ -233,7 +229,7 @@ pub fn agreement(
     missing: &str,
 ) -> Noted<(Shown, Vec<Option<String>>)> {
     briefly(py, || {
-        let options: ReadOptions = serde_json::from_str(options)?;
+        let options: ReadOptions = keywords(options)?;
         let mut rated = match rows {
             Some(rows) => RatedRows::from_columns(rows.table.clone(), &raters, &options.label_map),
             None => RatedRows::read(&files, &raters, &options),

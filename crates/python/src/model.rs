@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::column::{Column, Text, count_characters};
 use crate::error::Result;
-use crate::open::{Meter, Opening, Placement};
+use crate::open::{Meter, Opening, Placement, keywords};
 use crate::predictions::{Fields, Predictions, fields};
 use crate::rows::Rows;
 use crate::topics::Topics;
@@ -59,7 +59,7 @@ impl Model {
     #[staticmethod]
     fn open(name: PathBuf, options: &str, progress: &Bound<PyAny>) -> PyResult<Self> {
         watched(progress, |watch| {
-            let (opening, meter): (Opening, _) = (serde_json::from_str(options)?, Arc::default());
+            let (opening, meter): (Opening, _) = (keywords(options)?, Arc::default());
             let classifier = opening.open(&name, Arc::clone(&meter), watch)?;
             let meters = Vec::from_iter(classifier.is_remote().then_some(meter));
             Ok(Self { classifier, meters })
@@ -73,7 +73,7 @@ impl Model {
             if was_builtin && Classifier::builtin().to_bytes()? == data {
                 return Ok(Classifier::builtin().into());
             }
-            let placement: Placement = serde_json::from_str(placement)?;
+            let placement: Placement = keywords(placement)?;
             Ok(Classifier::from_bytes_on(data, placement.runtime()?)?.into())
         })
     }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use mashair::llm::{Event, Usage};
 use mashair::{Classifier, ModelOptions, Recipe, Runtime};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Result, invalid};
@@ -43,8 +44,17 @@ impl Placement {
     }
 }
 
+/// Reads keywords from JSON. An error names the one that is wrong.
+pub fn keywords<T: DeserializeOwned>(json: &str) -> Result<T> {
+    // Python's JSON is well formed, but for an escape that is half of a pair.
+    let value: Value = serde_json::from_str(json)
+        .map_err(|_| invalid("a keyword holds a lone surrogate, or is nested too deeply"))?;
+    let read = serde_path_to_error::deserialize(value);
+    Ok(read.map_err(|error| invalid(format_args!("`{}`: {}", error.path(), error.inner())))?)
+}
+
 /// The setting that `name` spells, or an error that names its keyword.
-pub fn choice<T: serde::de::DeserializeOwned>(keyword: &str, name: &str) -> Result<T> {
+pub fn choice<T: DeserializeOwned>(keyword: &str, name: &str) -> Result<T> {
     let chosen = serde_json::from_value(name.into());
     Ok(chosen.map_err(|error| invalid(format_args!("`{keyword}`: {error}")))?)
 }

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 
 use crate::column::Column;
 use crate::error::{Result, invalid, sentence};
+use crate::open::keywords;
 use crate::work::briefly;
 
 #[pyclass(frozen, module = "mashair._native")]
@@ -22,7 +23,7 @@ impl Rows {
     #[staticmethod]
     fn read(py: Python, source: PathBuf, options: &str) -> PyResult<Self> {
         briefly(py, || {
-            let (table, options) = read_rows(source, &serde_json::from_str(options)?)?;
+            let (table, options) = read_rows(source, &keywords(options)?)?;
             Ok(Self { table, options })
         })
     }
@@ -42,7 +43,7 @@ impl Rows {
                 )))?;
             }
             let rows = (0..count).map(|row| columns.iter().map(move |cells| cells[row]));
-            let options = serde_json::from_str(options)?;
+            let options = keywords(options)?;
             let table = Table::from_rows("the data", names, rows, &options)?;
             Ok(Self { table, options })
         })

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::column::{Column, Text, count_characters};
 use crate::error::Result;
-use crate::open::choice;
+use crate::open::{choice, keywords};
 use crate::work::in_parts;
 
 /// How many texts are read between looks at Ctrl-C.
@@ -20,7 +20,7 @@ const PART: usize = 32_768;
 fn config(preset: &str, settings: &str) -> Result<AnalyzerConfig> {
     let preset = AnalyzerConfig::preset(choice("preset", preset)?);
     let mut recipe = Recipe::named("svm")?.with_analyzer(preset);
-    for (key, value) in serde_json::from_str::<Vec<(String, serde_json::Value)>>(settings)? {
+    for (key, value) in keywords::<Vec<(String, serde_json::Value)>>(settings)? {
         recipe = recipe.with(&format!("analyzer.{key}"), value)?;
     }
     Ok(recipe.analyzer)

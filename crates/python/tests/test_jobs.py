@@ -33,6 +33,13 @@ def test_saving_replaces_no_other_kind_of_file(svm, tmp_path):
     assert rows.read_text() == "text\n"
 
 
+def test_a_model_that_reads_other_columns_takes_the_frame(sample):
+    frame = pd.DataFrame(sample).assign(hint=sample["label"])
+    settings = {"features.extra": [{"column": "hint"}]}
+    model = mashair.train(frame, recipe="svm", settings=settings, label_column="label")
+    assert model.predict_batch(frame.assign(text="الخدمة")).labels == sample["label"]
+
+
 def test_rows_with_no_label_are_noted(sample):
     labels = pd.Series(sample["label"]).map({"positive": 1, "negative": 0})
     with pytest.warns(mashair.Note, match="label"):
@@ -138,6 +145,8 @@ def test_topics_are_learned_and_saved(tmp_path):
         (lambda: mashair.train({}), mashair.Error, "column"),
         (lambda: mashair.satisfaction("sample", period="year"), mashair.Error, "`period`"),
         (lambda: mashair.satisfaction(["جيد", "سيء"], [1, 0]), mashair.Error, "`map_labels"),
+        (lambda: mashair.cross_validate("sample", holdout="x"), mashair.Error, "`holdout`"),
+        (lambda: mashair.satisfaction("sample", by="\ud800"), mashair.Error, "surrogate"),
         (lambda: mashair.agreement("sample"), mashair.Error, "`raters"),
     ],
 )

@@ -134,14 +134,18 @@ class Classifier:
         """Classifies one text."""
         return Prediction._make(self._model.predict(text, unheard))
 
-    def predict_batch(self, texts: Column | Data, *, progress: Progress = None) -> Predictions:
+    def predict_batch(
+        self, texts: Column | Data, *, text_column: str | None = None, progress: Progress = None
+    ) -> Predictions:
         """Classifies a list or a column on all cores. A missing text gets no label.
 
-        A model that was trained on other columns too takes the data frame.
+        A model that was trained on other columns too takes the data frame, and its `text_column`
+        if that is not evident.
         """
         with showing("classifying", progress) as bar:
-            if self._model.columns and named_columns(texts) is not None:
-                columns = self._model.predict_rows(rows_of(texts, {}), bar)
+            if (self._model.columns or text_column) and named_columns(texts) is not None:
+                rows = rows_of(texts, {"text_column": text_column})
+                columns = self._model.predict_rows(rows, bar)
             else:
                 columns = self._model.predict_batch(texts_of(texts), bar)
         return Predictions(columns, index_of(texts))

@@ -120,7 +120,7 @@ class Report(Tabular, Record):
     def to_dict(self) -> dict[str, list[Any]]:
         """Its table, as a list for each column. Lists within a row are left out."""
         rows = self[self._rows]
-        flat = [dict(_flat(row)) if isinstance(row, dict) else {"label": row} for row in rows]
+        flat = [dict(_flat(row)) if isinstance(row, dict) else {self._rows: row} for row in rows]
         keys = dict.fromkeys(key for row in flat for key in row)
         return {key: [row.get(key) for row in flat] for key in keys}
 
