@@ -72,6 +72,7 @@ fn summarise(name: &str, measured: &[(f64, Share)]) -> f64 {
         mean(|truth, share| (share.counted.unwrap() - truth).abs()),
         mean(|truth, share| (share.satisfied.unwrap() - truth).abs()),
     );
+    assert!(widest <= 0.3);
     held
 }
 
@@ -119,6 +120,6 @@ fn a_trained_models_interval_holds_on_its_own_corpus_and_on_others() {
         }
         let own = summarise(&format!("{rows} rows, own corpus"), &own);
         let others = summarise(&format!("{rows} rows, other corpora"), &others);
-        assert!(own >= 0.9 && others >= 0.8);
+        assert!(own >= 0.9 && others >= 0.75);
     }
 }

@@ -274,6 +274,39 @@ fn the_path_from_export_to_report_gives_the_true_share() {
 }
 
 #[test]
+fn a_trained_models_share_is_corrected_and_its_count_stays() {
+    // A quarter of the texts that read as praise are complaints.
+    let texts = [
+        ("خدمة ممتازة", "pos"),
+        ("خدمة ممتازة", "pos"),
+        ("خدمة ممتازة", "pos"),
+        ("خدمة ممتازة", "neg"),
+        ("تعامل سيء", "neg"),
+        ("تعامل سيء", "neg"),
+    ];
+    let rows = |numbers: std::ops::Range<usize>, is_labelled: bool| {
+        let row = |number: usize| {
+            let (text, label) = texts[number % 6];
+            format!("{text} {number},{}\n", if is_labelled { label } else { "" })
+        };
+        format!("text,label\n{}", String::from_iter(numbers.map(row)))
+    };
+    let desk = Desk::with(&[
+        ("train.csv", &rows(0..600, true)),
+        ("new.csv", &rows(600..1_200, false)),
+    ]);
+    desk.stdout("train train.csv -o own.mashair");
+    let result = desk.json("satisfaction new.csv --model own.mashair");
+    let all = &result["overall"];
+    assert_near(&all["counted"], 4.0 / 6.0);
+    assert!(
+        all["satisfied"].as_f64().unwrap() < 0.6 && all["interval"]["low"].as_f64().unwrap() < 0.5,
+        "{all}"
+    );
+    assert!(result["notes"].to_string().contains("held-out") && result["rows_to_label"].is_u64());
+}
+
+#[test]
 fn training_replaces_only_a_model() {
     let desk = Desk::with(&[("data.csv", RAW)]);
     assert!(

@@ -14,10 +14,12 @@ use crate::{CHUNK_ROWS, Error, Result};
 pub(super) const SPREAD: f64 = 0.13;
 /// The deviation of a corrected share that comes of the rows differing from the training rows, for
 /// a model that tells the sides apart half the time. It is less for a better one.
-const DRIFT: f64 = 0.08;
+const DRIFT: f64 = 0.1;
 /// The part of the spread that a trained model shares with the built-in one, so that weighing the
 /// two does not shrink it.
-const SHARED_SPREAD: f64 = 0.07;
+const SHARED_SPREAD: f64 = 0.1;
+/// How much the built-in model's count weighs against a trained model's own.
+const BUILTIN_WEIGHT: f64 = 2.0 / 3.0;
 /// How many rows the built-in model labels too.
 const CHECKED_ROWS: usize = 50_000;
 /// A group with fewer checked rows takes the whole table's comparison.
@@ -229,7 +231,7 @@ impl OwnErrors {
     }
 
     /// Weighs two estimates of the share among `rows`, each by its precision: `counted` with the
-    /// model's errors undone, and the built-in model's count. The first alone is far off when the
+    /// model's errors undone, and a mean of the two models' counts. The first alone is far off when the
     /// model is weak or the rows are unlike its training rows.
     pub(super) fn adjust(&self, rows: &[usize], counted: f64, polar: usize) -> Adjusted {
         let checked = rows.iter().filter(|&row| row % self.stride == 0);
@@ -239,7 +241,7 @@ impl OwnErrors {
         } else {
             compare(&checks)
         };
-        let anchor = (counted + gap).clamp(0.0, 1.0);
+        let anchor = (counted + BUILTIN_WEIGHT * gap).clamp(0.0, 1.0);
 
         let separation = self.confusion.separation();
         let (undone, variance) = self.confusion.invert(counted);
