@@ -13,7 +13,7 @@ use crate::groups::Group;
 use crate::side::{Side, satisfied, tally};
 
 /// A group with fewer labelled rows would mostly get other groups' error rates.
-const MIN_LABELLED: usize = 10;
+pub(super) const MIN_LABELLED: usize = 10;
 const NEGATIVE: usize = Side::Negative as usize;
 /// The whole table's proportions count as this many rows of a stratum, to steady a thin one.
 const PRIOR_ROWS: f64 = 5.0;

@@ -2,7 +2,7 @@
 
 use mashair_eval::Interval;
 
-use super::correction::Correction;
+use super::correction::{Correction, MIN_LABELLED};
 use super::evidence::{Errors, Evidence};
 use super::model_error::SPREAD;
 use super::significance::Z;
@@ -139,6 +139,7 @@ impl<'a> Estimator<'a> {
             },
         });
         let rows = rough.iter().map(|group| rows_to_label(&group.share)).max();
+        let rows = rows.filter(|&rows| rows >= MIN_LABELLED);
         notes.extend(rows.map(|rows| Note::LabelMore {
             rows,
             points: in_points(ADVISED_MARGIN),
