@@ -99,7 +99,7 @@ pub fn run() -> Result<()> {
 /// Texts a second in the second of two epochs, since the peer too warms up first.
 fn tuning_rate(base: &Checkpoint, examples: &Examples) -> Result<f64> {
     let mut settings = FineTuning::default();
-    (settings.epochs, settings.validation_share) = (2, 0.0);
+    (settings.epochs, settings.validation_share) = (Some(2), 0.0);
     let times = Mutex::new(Vec::new());
     let watch = |done| {
         if let (Ok(mut times), 0.5..) = (times.lock(), done) {

@@ -1,6 +1,7 @@
 //! mashair beside its peers, in one run. `benches/run` installs the peers and starts this.
 
 mod classical;
+mod encoder;
 mod latency;
 mod neural;
 mod parity;
@@ -22,13 +23,15 @@ fn main() -> Result<()> {
         .skip(1)
         .filter(|a| !a.starts_with('-'))
         .collect();
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 7] = [
         // First, while the built-in model is still packed.
         ("latency", latency::run),
         ("text", text::run),
         ("classical", classical::run),
         ("parity", parity::run),
         ("neural", neural::run),
+        ("encoder", encoder::run),
+        ("layouts", encoder::layouts),
     ];
     for (name, run) in parts {
         if asked.is_empty() || asked.iter().any(|part| part == name) {

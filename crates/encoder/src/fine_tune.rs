@@ -21,13 +21,17 @@ use crate::{Array, Checkpoint, Result};
 const CPU_TOKENS: usize = 1280;
 const DEVICE_TOKENS: usize = 4096;
 
+/// With fewer steps than this, a model is still learning when its rate reaches zero.
+const ENOUGH_STEPS: usize = 250;
+
 /// How to fine-tune. Dropout is the checkpoint's own.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FineTuning {
-    /// The most passes over the rows.
-    pub epochs: usize,
+    /// The most passes over the rows. By default 3, or up to 10 on few rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub epochs: Option<usize>,
     /// The most texts in one step.
     pub batch_size: usize,
     /// The highest learning rate. By default it is 0.03 over the model's width.
@@ -55,14 +59,14 @@ pub struct FineTuning {
 impl Default for FineTuning {
     fn default() -> Self {
         Self {
-            epochs: 3,
+            epochs: None,
             batch_size: 32,
             learning_rate: None,
             warm_up: 0.1,
             clip: 1.0,
             weight_decay: 0.01,
             validation_share: 0.1,
-            patience: 1,
+            patience: 2,
             monitor: Monitor::Accuracy,
             class_weights: ClassWeights::None,
             bf16: true,
@@ -103,9 +107,8 @@ impl FineTuning {
     /// When one is not.
     pub fn check(&self) -> Result<()> {
         // The trainer would name it `max_epochs`.
-        if !(1..=1000).contains(&self.epochs) {
-            let (name, value, expected) =
-                ("epochs", self.epochs.to_string(), "from 1 to 1000".into());
+        if let Some(epochs @ (0 | 1001..)) = self.epochs {
+            let (name, value, expected) = ("epochs", epochs.to_string(), "from 1 to 1000".into());
             return Err(mashair_neural::Error::Setting {
                 name,
                 value,
@@ -113,7 +116,7 @@ impl FineTuning {
             }
             .into());
         }
-        self.training(1).check()?;
+        self.training(1, 1).check()?;
         Ok(self.schedule().check()?)
     }
 
@@ -140,7 +143,10 @@ impl FineTuning {
             Device::Cpu => Products::Learning(Format::F32),
             _ => Products::Plain,
         };
-        let (device, training) = (device.open()?, self.training(base.width()));
+        let (device, training) = (
+            device.open()?,
+            self.training(base.width(), examples.texts.len()),
+        );
         let (
             Examples {
                 texts,
@@ -181,9 +187,13 @@ impl FineTuning {
         })
     }
 
-    fn training(&self, width: usize) -> Training {
+    fn training(&self, width: usize, texts: usize) -> Training {
+        let enough = ENOUGH_STEPS
+            .saturating_mul(self.batch_size)
+            .div_ceil(texts.max(1));
+        let epochs = self.epochs.unwrap_or(enough.clamp(3, 10));
         let mut training = Training::default();
-        (training.batch_size, training.max_epochs) = (self.batch_size, self.epochs);
+        (training.batch_size, training.max_epochs) = (self.batch_size, epochs);
         (training.patience, training.monitor) = (self.patience, self.monitor);
         training.validation_share = self.validation_share;
         training.class_weights = self.class_weights.clone();

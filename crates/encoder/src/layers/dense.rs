@@ -140,6 +140,10 @@ impl CustomOp1 for Fixed {
         let packed = self.packed(input)?;
         let output = match self.activation {
             Activation::None => packed.apply(input, self.format, |sum| sum),
+            #[allow(
+                clippy::redundant_closure,
+                reason = "only a closure is sure to be inlined"
+            )]
             Activation::Gelu => packed.apply(
                 input,
                 self.format,

@@ -28,11 +28,13 @@ struct Normaliser {
     character_map: Vec<u8>,
 }
 
+type Pieces = Vec<(String, f64)>;
+
 /// The id of `<unk>`.
 pub(super) const UNKNOWN: usize = 3;
 
 /// The pieces with their scores, numbered as XLM-R numbers them, and the map of characters.
-pub(super) fn read(bytes: &[u8]) -> Result<(Vec<(String, f64)>, Vec<u8>)> {
+pub(super) fn read(bytes: &[u8]) -> Result<(Pieces, Vec<u8>)> {
     let model = Model::decode(bytes).map_err(|error| Error::damaged(SENTENCEPIECE, error))?;
     // It follows the pieces, so a file that is cut between two of them lacks it.
     let normaliser = model

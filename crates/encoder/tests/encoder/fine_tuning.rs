@@ -59,7 +59,7 @@ fn tune(
 
 fn quick(epochs: usize) -> FineTuning {
     let mut settings = FineTuning::default();
-    (settings.epochs, settings.batch_size) = (epochs, 16);
+    (settings.epochs, settings.batch_size) = (Some(epochs), 16);
     settings.learning_rate = Some(0.005);
     settings
 }
