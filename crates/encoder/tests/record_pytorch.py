@@ -55,7 +55,9 @@ def record(family: str) -> dict[str, Any]:
         num_attention_heads=2,
         max_position_embeddings=48,
         id2label={0: "positive", 1: "negative", 2: "neutral"},
-        architectures=[("Bert" if family == "bert" else "XLMRoberta") + "ForSequenceClassification"],
+        architectures=[
+            ("Bert" if family == "bert" else "XLMRoberta") + "ForSequenceClassification"
+        ],
     )
     config.save_pretrained(folder)
     tokenizer = AutoTokenizer.from_pretrained(folder)
@@ -69,7 +71,9 @@ def record(family: str) -> dict[str, Any]:
         weight.data = torch.randn_like(weight) * 0.3 + name.endswith("LayerNorm.weight")
     # BERT in the layout from before PyTorch 1.6, and XLM-R in the one since.
     zipped = family != "bert"
-    torch.save(model.state_dict(), folder / "pytorch_model.bin", _use_new_zipfile_serialization=zipped)
+    torch.save(
+        model.state_dict(), folder / "pytorch_model.bin", _use_new_zipfile_serialization=zipped
+    )
 
     batch = tokenizer(TEXTS, padding=True, return_tensors="pt")
     output = model(**batch, labels=torch.arange(len(TEXTS)) % 3)
