@@ -13,10 +13,8 @@ pub(crate) const SAMPLE: &[u8] = include_bytes!("../data/sample.csv");
 /// Where data sets are kept: `$MASHAIR_DATA`, or else `mashair` in the user's data folder.
 pub fn data_folder() -> PathBuf {
     let given = env::var_os("MASHAIR_DATA").filter(|folder| !folder.is_empty());
-    given.map_or_else(
-        || dirs::data_local_dir().unwrap_or_default().join("mashair"),
-        PathBuf::from,
-    )
+    let usual = || dirs::data_local_dir().unwrap_or_default().join("mashair");
+    given.map_or_else(usual, PathBuf::from)
 }
 
 /// The data sets that mashair knows. It describes them; only `sample` comes with it.
@@ -44,27 +42,18 @@ impl Catalogue {
 
     /// The data set with this name or alias, in any case.
     pub fn get(&self, name: &str) -> Option<&CatalogueEntry> {
-        let is_called = |dataset: &&CatalogueEntry| {
-            dataset
-                .aliases
-                .iter()
-                .chain([&dataset.name])
-                .any(|own| own.eq_ignore_ascii_case(name))
-        };
-        self.datasets.iter().find(is_called)
+        let is_name = |own: &String| own.eq_ignore_ascii_case(name);
+        let mut datasets = self.datasets.iter();
+        datasets.find(|dataset| is_name(&dataset.name) || dataset.aliases.iter().any(is_name))
     }
 
     /// As [`get`](Self::get), with an error that lists the names.
     pub fn find(&self, name: &str) -> Result<&CatalogueEntry> {
         self.get(name).ok_or_else(|| {
-            let names: Vec<_> = self
-                .datasets
-                .iter()
-                .map(|dataset| dataset.name.as_str())
-                .collect();
+            let names = Vec::from_iter(self.datasets.iter().map(|dataset| dataset.name.as_str()));
+            let names = names.join(", ");
             Error::InvalidOption(format!(
-                "there is no data set \"{name}\". The data sets are {}",
-                names.join(", ")
+                "there is no data set \"{name}\". The data sets are {names}"
             ))
         })
     }
@@ -185,10 +174,7 @@ impl Layout {
 impl CatalogueEntry {
     /// Where its files belong under `folder`.
     pub fn paths(&self, folder: &Path) -> Vec<PathBuf> {
-        self.files
-            .iter()
-            .map(|file| folder.join(&file.path))
-            .collect()
+        Vec::from_iter(self.files.iter().map(|file| folder.join(&file.path)))
     }
 
     /// Whether all its files are under `folder`.

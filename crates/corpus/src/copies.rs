@@ -50,12 +50,9 @@ fn with_words<T>(text: &str, summary: impl FnOnce(&[&str]) -> T) -> T {
         ANALYZER.analyze(text, tokens);
         let mut words = Vec::with_capacity(32);
         for token in tokens.iter() {
-            let rest = || {
-                text.get(token.span.end..)
-                    .unwrap_or("")
-                    .trim_start_matches([' ', ':'])
-            };
-            if token.text != "rt" || !(words.is_empty() || rest().starts_with('@')) {
+            let rest = || text.get(token.span.end..).unwrap_or("");
+            let is_before_name = || rest().trim_start_matches([' ', ':']).starts_with('@');
+            if token.text != "rt" || !(words.is_empty() || is_before_name()) {
                 words.push(token.text);
             }
         }
@@ -126,20 +123,18 @@ impl Corpus {
     pub fn duplicates(&self) -> Duplicates {
         let mut rows: Vec<(u32, usize)> = self.copy_groups().into_iter().zip(0..).collect();
         rows.sort_unstable();
-        let copies = rows
-            .chunk_by(|a, b| a.0 == b.0)
-            .filter(|group| group.len() > 1);
-        let groups: Vec<Vec<usize>> = copies
-            .map(|group| group.iter().map(|&(_, row)| row).collect())
-            .collect();
-        let labels = self.labels();
-        let conflicts = |group: &[usize]| group.iter().any(|&row| labels[row] != labels[group[0]]);
-        Duplicates {
-            repeated_rows: groups.iter().map(|group| group.len() - 1).sum(),
-            conflicting: (0..groups.len())
-                .filter(|&group| conflicts(&groups[group]))
-                .collect(),
-            groups,
+        let mut found = Duplicates::default();
+        for copies in rows.chunk_by(|a, b| a.0 == b.0).filter(|all| all.len() > 1) {
+            let (rows, labels) = (
+                Vec::from_iter(copies.iter().map(|copy| copy.1)),
+                self.labels(),
+            );
+            if rows.iter().any(|&row| labels[row] != labels[rows[0]]) {
+                found.conflicting.push(found.groups.len());
+            }
+            found.repeated_rows += rows.len() - 1;
+            found.groups.push(rows);
         }
+        found
     }
 }

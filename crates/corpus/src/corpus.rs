@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::label::key;
+use crate::label::{self, key};
 use crate::read::Schema;
 use crate::row::is_blank;
 use crate::spelling::{letters, trim};
-use crate::{
-    Error, LabelMap, Labels, Lines, Note, ReadOptions, Result, Role, Row, RowReader, Table, label,
-    limits,
-};
+use crate::table::pick;
+use crate::{Error, LabelMap, Labels, Lines, Note, ReadOptions, Result, Role, Row, RowReader};
+use crate::{Table, limits};
 
 /// Texts with one label each, over a [`Table`] that keeps their other columns.
 #[derive(Clone, Debug)]
@@ -39,22 +38,16 @@ impl Corpus {
     pub fn from_table(table: Table, options: &ReadOptions) -> Result<Self> {
         let table = without_totals(table)?;
         let text_column = table.text_column()?;
-        let (cells, known) = (table.cells(table.label_column()?), &options.known_labels);
-        let labels = Labels::read_at(
-            table.place(),
-            cells,
-            &options.label_map,
-            known,
-            limits::LABELS,
-        )?;
+        let cells = table.cells(table.label_column()?);
+        let (map, known) = (&options.label_map, &options.known_labels);
+        let labels = Labels::read_at(table.place(), cells, map, known, limits::LABELS)?;
         let corpus = Self::label(table, text_column, labels);
         if corpus.is_empty() {
             return Err(corpus.table.place().empty("labelled rows"));
         }
-        if options.labels.is_empty() {
-            Ok(corpus)
-        } else {
-            corpus.narrow(&options.labels, &options.known_labels)
+        match options.labels.is_empty() {
+            true => Ok(corpus),
+            false => corpus.narrow(&options.labels, known),
         }
     }
 
@@ -148,12 +141,11 @@ impl Corpus {
     /// The classes, then the labels as the file has them: the
     /// [`known_labels`](ReadOptions::known_labels) for reading a test file.
     pub fn spellings(&self) -> Vec<String> {
-        let cells = self
-            .table
-            .cells(self.table.label_column().unwrap_or(usize::MAX));
+        let column = self.table.label_column().unwrap_or(usize::MAX);
         let spelled = |cell| crate::normalize_label(cell).unwrap_or_else(|| cell.to_owned());
-        let cells = BTreeSet::from_iter(cells).into_iter().map(spelled);
-        self.classes.iter().cloned().chain(cells).collect()
+        let cells = BTreeSet::from_iter(self.table.cells(column));
+        let classes = self.classes.iter().cloned();
+        classes.chain(cells.into_iter().map(spelled)).collect()
     }
 
     /// Fails with [`Error::NotPolarities`] if any label is not a polarity.
@@ -198,15 +190,12 @@ impl Corpus {
     /// A corpus of `rows`, in that order, with the same classes. Numbers past the last row are
     /// ignored.
     pub fn subset(&self, rows: &[usize]) -> Self {
-        let kept = || rows.iter().copied().filter(|&row| row < self.len());
         Self {
             table: self.table.subset(rows),
             text_column: self.text_column,
-            labels: kept().map(|row| self.labels[row]).collect(),
+            labels: pick(&self.labels, rows),
             classes: self.classes.clone(),
-            weights: self
-                .weights()
-                .map(|all| kept().map(|row| all[row]).collect()),
+            weights: self.weights().map(|all| pick(all, rows)),
         }
     }
 
@@ -219,22 +208,15 @@ impl Corpus {
     /// A test file need not have every label that is `known` to its model.
     fn narrow(&self, labels: &[impl AsRef<str>], known: &[String]) -> Result<Self> {
         let wanted = Vec::from_iter(labels.iter().map(|label| key(label.as_ref())));
-        let name = |class: &'_ String| {
+        let is_wanted = |name: &&str| wanted.contains(&key(name));
+        let name = |class: &String| {
             let side = class.strip_prefix("strongly ").and_then(label::polarity);
-            let mut names = [class.as_str()].into_iter().chain(side);
-            names
-                .find(|name| wanted.contains(&key(name)))
-                .map(str::to_owned)
+            let name = Some(class.as_str()).filter(is_wanted);
+            name.or(side.filter(is_wanted)).map(str::to_owned)
         };
-        let Labels {
-            ids,
-            classes,
-            notes,
-        } = Labels::of_names(self.classes.iter().map(name).collect());
-        let found = classes
-            .iter()
-            .chain(known.iter().filter(|_| !classes.is_empty()));
-        let found = Vec::from_iter(found.map(|class| key(class)));
+        let new = Labels::of_names(self.classes.iter().map(name).collect());
+        let known = known.iter().filter(|_| !new.classes.is_empty());
+        let found = Vec::from_iter(new.classes.iter().chain(known).map(|class| key(class)));
         if let Some(missing) = wanted.iter().position(|key| !found.contains(key)) {
             return Err(Error::UnknownLabel {
                 place: self.table.place().clone(),
@@ -242,20 +224,15 @@ impl Corpus {
                 labels: self.classes.clone(),
             });
         }
-        let renumber = |(row, &class): (usize, &u32)| Some((row, ids[class as usize]?));
+        let renumber = |(row, &class): (usize, &u32)| Some((row, new.ids[class as usize]?));
         let (rows, labels): (Vec<_>, _) =
             self.labels.iter().enumerate().filter_map(renumber).unzip();
-        let mut kept = Self {
-            labels,
-            classes,
-            ..self.subset(&rows)
-        };
-        let filtered =
-            (rows.len() < self.len()).then(|| Note::FilteredOut(self.len() - rows.len()));
-        kept.table
-            .notes
-            .retain(|note| !matches!(note, Note::OtherLabels(_)));
-        kept.table.notes.extend(notes.into_iter().chain(filtered));
+        let mut kept = self.subset(&rows);
+        (kept.labels, kept.classes) = (labels, new.classes);
+        let (notes, left_out) = (&mut kept.table.notes, self.len() - rows.len());
+        notes.retain(|note| !matches!(note, Note::OtherLabels(_)));
+        notes.extend(new.notes);
+        notes.extend((left_out > 0).then_some(Note::FilteredOut(left_out)));
         Ok(kept)
     }
 }
@@ -263,15 +240,9 @@ impl Corpus {
 /// Drops a last row that sums a column of numeric labels, as spreadsheets add.
 fn without_totals(table: Table) -> Result<Table> {
     let last = table.len().saturating_sub(1);
-    let is_total = |cell: &str| {
-        ["total", "grand total", "المجموع", "الإجمالي"]
-            .map(letters)
-            .contains(&letters(cell))
-    };
-    let is_sum = trim(table.cell(last, table.label_column()?))
-        .parse::<f64>()
-        .is_ok();
-    if last == 0 || !is_sum || !is_total(table.cell(last, 0)) {
+    let totals = ["total", "grand total", "المجموع", "الإجمالي"].map(letters);
+    let sum = trim(table.cell(last, table.label_column()?)).parse::<f64>();
+    if last == 0 || sum.is_err() || !totals.contains(&letters(table.cell(last, 0))) {
         return Ok(table);
     }
     let mut rest = table.subset(&(0..last).collect::<Vec<_>>());

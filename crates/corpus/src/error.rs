@@ -21,10 +21,8 @@ pub struct Place {
 impl Place {
     #[doc(hidden)]
     pub fn named(name: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            line: None,
-        }
+        let name = name.into();
+        Self { name, line: None }
     }
 
     #[doc(hidden)]
@@ -34,34 +32,25 @@ impl Place {
 
     #[doc(hidden)]
     pub fn at(&self, line: u64) -> Self {
-        Self {
-            name: self.name.clone(),
-            line: Some(line),
-        }
+        let (name, line) = (self.name.clone(), Some(line));
+        Self { name, line }
     }
 
     pub(crate) fn io(&self, cause: io::Error) -> Error {
-        Error::Io {
-            place: self.clone(),
-            cause,
-        }
+        let place = self.clone();
+        Error::Io { place, cause }
     }
 
     #[doc(hidden)]
     pub fn malformed(&self, reason: impl ToString) -> Error {
-        Error::Malformed {
-            place: self.clone(),
-            reason: reason.to_string(),
-        }
+        let (place, reason) = (self.clone(), reason.to_string());
+        Error::Malformed { place, reason }
     }
 
     #[doc(hidden)]
     pub fn too_large(&self, what: &'static str, limit: u64) -> Error {
-        Error::TooLarge {
-            place: self.clone(),
-            what,
-            limit,
-        }
+        let place = self.clone();
+        Error::TooLarge { place, what, limit }
     }
 
     pub(crate) fn empty(&self, what: &'static str) -> Error {

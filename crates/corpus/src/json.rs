@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde::{Serialize, Serializer};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::row::Kind;
@@ -18,27 +18,16 @@ const MAX_DEPTH: usize = 16;
 pub(crate) type Fields<'a> = Vec<(Cow<'a, str>, &'a RawValue)>;
 
 /// A JSON string. Half an emoji, as left by a tweet cut short, becomes U+FFFD.
-struct Text<'a>(Cow<'a, str>);
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Text<'a>(#[serde(borrow, with = "serde_bytes")] Cow<'a, [u8]>);
 
-impl<'de> Deserialize<'de> for Text<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Bytes;
-        impl<'de> Visitor<'de> for Bytes {
-            type Value = Text<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a string")
-            }
-
-            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Text<'de>, E> {
-                Ok(Text(String::from_utf8_lossy(bytes)))
-            }
-
-            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text<'de>, E> {
-                Ok(Text(String::from_utf8_lossy(bytes).into_owned().into()))
-            }
+impl<'a> Text<'a> {
+    fn mended(self) -> Cow<'a, str> {
+        match self.0 {
+            Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
+            Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
         }
-        deserializer.deserialize_bytes(Bytes)
     }
 }
 
@@ -53,8 +42,8 @@ pub(crate) fn fields(object: &str) -> Result<Fields<'_>> {
 
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields<'de>, A::Error> {
             let mut fields = Vec::new();
-            while let Some((Text(name), value)) = map.next_entry()? {
-                fields.push((name, value));
+            while let Some((name, value)) = map.next_entry()? {
+                fields.push((Text::mended(name), value));
             }
             Ok(fields)
         }
@@ -101,7 +90,7 @@ pub(crate) fn cell(value: &RawValue) -> (Cow<'_, str>, Kind) {
     match raw.as_bytes()[0] {
         b'"' if !raw.contains('\\') => (raw[1..raw.len() - 1].into(), Kind::Text),
         b'"' => (
-            serde_json::from_str(raw).map_or(raw.into(), |Text(text)| text),
+            serde_json::from_str(raw).map_or(raw.into(), Text::mended),
             Kind::Text,
         ),
         b'n' => ("".into(), Kind::Json),

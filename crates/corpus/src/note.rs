@@ -47,12 +47,8 @@ impl fmt::Display for Lines {
         } else {
             ""
         };
-        write!(
-            f,
-            "{} row{plural} (line{plural} {}{more})",
-            self.count,
-            first.join(", ")
-        )
+        let (count, first) = (self.count, first.join(", "));
+        write!(f, "{count} row{plural} (line{plural} {first}{more})")
     }
 }
 

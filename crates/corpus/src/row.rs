@@ -173,9 +173,9 @@ impl Row {
     pub(crate) fn on_line(line: u64, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let mut row = Self::new();
         row.line = line;
-        cells
-            .into_iter()
-            .for_each(|cell| row.cells.push(cell.as_ref()));
+        for cell in cells {
+            row.cells.push(cell.as_ref());
+        }
         row
     }
 

@@ -57,11 +57,9 @@ fn apportion(sizes: &[usize], wanted: usize) -> Vec<usize> {
         return sizes.to_vec();
     }
     let scaled = |group: usize| sizes[group] as u128 * wanted as u128;
-    let mut groups: Vec<usize> = (0..sizes.len()).collect();
-    let mut shares: Vec<usize> = groups
-        .iter()
-        .map(|&group| (scaled(group) / total as u128) as usize)
-        .collect();
+    let share = |group: usize| (scaled(group) / total as u128) as usize;
+    let mut shares = Vec::from_iter((0..sizes.len()).map(share));
+    let mut groups = Vec::from_iter(0..sizes.len());
     groups.sort_by_key(|&group| Reverse(scaled(group) % total as u128));
     let left = wanted - shares.iter().sum::<usize>();
     groups[..left].iter().for_each(|&group| shares[group] += 1);

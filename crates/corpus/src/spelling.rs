@@ -38,10 +38,8 @@ pub fn letters(name: &str) -> String {
 /// The position in `names` of what a user typed: a name, or a number counted from 1.
 pub(crate) fn find(names: &[String], wanted: &str) -> Option<usize> {
     let by = |key: fn(&str) -> String| {
-        let wanted = key(wanted);
-        names
-            .iter()
-            .position(|name| !wanted.is_empty() && key(name) == wanted)
+        let wanted = Some(key(wanted)).filter(|wanted| !wanted.is_empty())?;
+        names.iter().position(|name| key(name) == wanted)
     };
     let by_number = || fold(wanted).parse::<usize>().ok()?.checked_sub(1);
     let exact = names.iter().position(|name| name == wanted);
@@ -63,15 +61,9 @@ pub struct UniqueNames(HashMap<String, usize>);
 impl UniqueNames {
     /// Starts with `columns` taken, and with the JSON fields that their dotted paths begin with.
     pub fn beside(columns: &[String]) -> Self {
-        let roots = columns
-            .iter()
-            .filter_map(|name| Some(name.split_once('.')?.0.to_owned()));
-        Self(
-            roots
-                .chain(columns.iter().cloned())
-                .map(|name| (name, 1))
-                .collect(),
-        )
+        let roots = columns.iter().filter_map(|name| name.split('.').next());
+        let taken = roots.chain(columns.iter().map(String::as_str));
+        Self(taken.map(|name| (name.to_owned(), 1)).collect())
     }
 
     /// `name`, or the first free name after it.

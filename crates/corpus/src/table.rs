@@ -5,10 +5,15 @@ use std::sync::Arc;
 
 use mashair_core::Strings;
 
-use crate::read::Schema;
-use crate::row::{Cells, Kind};
+use crate::read::{Schema, unknown_column};
+use crate::row::Cells;
 use crate::spelling::UniqueNames;
 use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json};
+
+/// The `items` at `indices`, in that order. Indices past the end are ignored.
+pub(crate) fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
+    Vec::from_iter(indices.iter().filter_map(|&at| items.get(at).cloned()))
+}
 
 /// A whole source, or a chunk of one, with all its columns. Each column is one string.
 ///
@@ -140,10 +145,8 @@ impl Table {
 
     /// Whether the columns of a known export mark `row` as a retweet.
     pub fn is_retweet(&self, row: usize) -> bool {
-        let tests = &self.schema.retweets;
-        tests
-            .iter()
-            .any(|&(column, test)| test(self.cell(row, column)))
+        let mut tests = self.schema.retweets.iter();
+        tests.any(|&(column, test)| test(self.cell(row, column)))
     }
 
     /// What reading decided or left out.
@@ -153,13 +156,13 @@ impl Table {
 
     /// A table of `rows`, in that order. Numbers past the last row are ignored.
     pub fn subset(&self, rows: &[usize]) -> Self {
-        let rows = || rows.iter().copied().filter(|&row| row < self.len());
-        let pick = |cells: &Cells| rows().map(|row| cells.typed(row)).collect();
-        let objects = rows().filter(|_| !self.objects.is_empty());
+        let kept = || rows.iter().copied().filter(|&row| row < self.len());
+        let cells = |column: &Cells| kept().map(|row| column.typed(row)).collect();
+        let objects = kept().filter(|_| !self.objects.is_empty());
         Self {
             schema: Arc::clone(&self.schema),
-            columns: self.columns.iter().map(pick).collect(),
-            lines: rows().map(|row| self.lines[row]).collect(),
+            columns: self.columns.iter().map(cells).collect(),
+            lines: pick(&self.lines, rows),
             objects: objects.map(|row| self.objects.get(row)).collect(),
             notes: self.notes.clone(),
         }
@@ -168,15 +171,11 @@ impl Table {
     /// A table of `columns`, in that order, with nothing of any other JSON field. Numbers past the
     /// last column are ignored.
     pub fn select(&self, columns: &[usize]) -> Self {
-        let columns = Vec::from_iter(
-            columns
-                .iter()
-                .copied()
-                .filter(|&at| at < self.columns.len()),
-        );
+        let mut columns = columns.to_vec();
+        columns.retain(|&at| at < self.columns.len());
         Self {
             schema: Arc::new(self.schema.select(&columns)),
-            columns: columns.iter().map(|&at| self.columns[at].clone()).collect(),
+            columns: pick(&self.columns, &columns),
             lines: self.lines.clone(),
             objects: Strings::default(),
             notes: self.notes.clone(),
@@ -203,11 +202,10 @@ impl Table {
         column: usize,
         cells: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<()> {
-        let unknown = || {
-            self.schema
-                .unknown_column(&column.saturating_add(1).to_string())
+        let Some(path) = self.columns().get(column).cloned() else {
+            let number = column.saturating_add(1).to_string();
+            return Err(unknown_column(self.place(), &number, self.columns()));
         };
-        let path = self.columns().get(column).cloned().ok_or_else(unknown)?;
         self.columns[column] = self.edit(&path, &self.columns[column].clone(), cells)?;
         Ok(())
     }
@@ -223,20 +221,14 @@ impl Table {
         for (row, cell) in cells.into_iter().take(self.len() + 1).enumerate() {
             let (cell, object) = (cell.as_ref(), self.objects.get(row));
             let is_same = row < old.len() && cell == old.get(row);
-            column.put(
-                row,
-                if is_same {
-                    old.typed(row)
-                } else {
-                    (cell, Kind::Unknown)
-                },
-            );
-            let edited =
-                (!is_same && !object.is_empty()).then(|| json::with_cell(object, path, cell));
-            let edited = edited
-                .transpose()
-                .map_err(|error| self.place().malformed(error))?;
-            objects.push(edited.as_ref().map_or(object, |edited| edited.get()));
+            let kind = is_same.then(|| old.typed(row).1).unwrap_or_default();
+            column.put(row, (cell, kind));
+            if is_same || object.is_empty() {
+                objects.push(object);
+            } else {
+                let edited = json::with_cell(object, path, cell);
+                objects.push(edited.map_err(|error| self.place().malformed(error))?.get());
+            }
         }
         if column.len() != self.len() {
             let problem = format!("a column of this table needs {} cells", self.len());

@@ -30,32 +30,27 @@ impl LabelMap {
 
     /// Adds rules such as `neural=neutral` or `1,2=negative`, separated by semicolons or commas.
     pub fn add_rules(&mut self, rules: &str) -> Result<()> {
-        let invalid = || {
-            let rules = quote(rules);
-            Error::InvalidOption(format!(
-                "write the label mapping {rules} as OLD=NEW or 1,2=NEW"
-            ))
-        };
+        let problem = format!(
+            "write the label mapping {} as OLD=NEW or 1,2=NEW",
+            quote(rules)
+        );
         let mut sources = Vec::new();
-        for part in rules
-            .split([',', ';', '،', '؛'])
-            .filter(|part| !trim(part).is_empty())
-        {
-            match part.split_once('=') {
-                None => sources.push(part),
-                Some((from, to)) if trim(from).is_empty() || to.contains('=') => {
-                    return Err(invalid());
-                }
-                Some((from, to)) => sources
-                    .drain(..)
-                    .chain([from])
-                    .for_each(|from| self.insert(from, to)),
+        let parts = rules.split([',', ';', '،', '؛']);
+        for part in parts.filter(|part| !trim(part).is_empty()) {
+            let Some((from, to)) = part.split_once('=') else {
+                sources.push(part);
+                continue;
+            };
+            if trim(from).is_empty() || to.contains('=') {
+                return Err(Error::InvalidOption(problem));
+            }
+            for from in sources.drain(..).chain([from]) {
+                self.insert(from, to);
             }
         }
-        if sources.is_empty() {
-            Ok(())
-        } else {
-            Err(invalid())
+        match sources.is_empty() {
+            true => Ok(()),
+            false => Err(Error::InvalidOption(problem)),
         }
     }
 
@@ -72,11 +67,8 @@ impl LabelMap {
     /// Adds the rules of `defaults` for labels that have none here.
     pub(crate) fn fall_back_on(&mut self, defaults: &Self) {
         for (from, to) in &defaults.0 {
-            let to = self
-                .get(to)
-                .filter(|_| !to.is_empty())
-                .unwrap_or(to)
-                .to_owned();
+            let renamed = self.get(to).filter(|_| !to.is_empty());
+            let to = renamed.unwrap_or(to).to_owned();
             self.0.entry(from.clone()).or_insert(to);
         }
     }

@@ -9,9 +9,8 @@ use foldhash::HashMap;
 pub use map::LabelMap;
 use mashair_core::Interner;
 pub(crate) use words::key;
-pub use words::normalize_label;
-pub use words::polarity;
 use words::{NEGATIVE, NEUTRAL, POSITIVE, number};
+pub use words::{normalize_label, polarity};
 
 use crate::{Error, Lines, Note, OtherLabel, Place, Result, Role, Table, limits};
 
@@ -72,21 +71,16 @@ impl Labels {
             return Err(too_many());
         }
         labels.ids = rows.iter().map(|&id| labels.ids[id as usize]).collect();
-        labels
-            .notes
-            .extend((!applied.is_empty()).then_some(Note::Mapped(applied)));
+        let mapped = (!applied.is_empty()).then_some(Note::Mapped(applied));
+        labels.notes.extend(mapped);
         Ok(labels)
     }
 
     /// Numbers names that are already as they should be.
     pub(crate) fn of_names(names: Vec<Option<String>>) -> Self {
         let classes = Vec::from_iter(BTreeSet::from_iter(names.iter().flatten().cloned()));
-        let others = Vec::from_iter(
-            classes
-                .iter()
-                .filter(|name| polarity(name).is_none())
-                .cloned(),
-        );
+        let mut others = classes.clone();
+        others.retain(|name| polarity(name).is_none());
         let is_mixed = !others.is_empty() && others.len() < classes.len();
         let id = |name: &Option<String>| Some(classes.binary_search(name.as_ref()?).ok()? as u32);
         Self {
@@ -149,11 +143,9 @@ fn signs(keys: &[String], map: &LabelMap) -> Vec<(&'static str, &'static str)> {
         false => ("-1", "1"),
     };
     let agrees = |sign, word| map.get(sign).is_none_or(|to| key(to).ends_with(word));
-    let is_other_code = |key: &String| {
-        number(key).is_some()
-            && ![minus, "0", plus].contains(&key.as_str())
-            && map.get(key).is_none()
-    };
+    let is_scale = |key: &str| [minus, "0", plus].contains(&key);
+    let is_other_code =
+        |key: &String| number(key).is_some() && !is_scale(key) && map.get(key).is_none();
     let is_evident = has(minus) && agrees(minus, NEGATIVE) && agrees(plus, POSITIVE);
     match is_evident && !keys.iter().any(is_other_code) {
         true => vec![(minus, NEGATIVE), ("0", NEUTRAL), (plus, POSITIVE)],
@@ -167,8 +159,9 @@ fn unify(names: Vec<Option<String>>, rows: &[u32], known: &[String]) -> Vec<Opti
     rows.iter().for_each(|&name| uses[name as usize] += 1);
     let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
     for (name, uses) in names.iter().zip(uses) {
-        name.iter()
-            .for_each(|name| *counts.entry(name).or_default() += uses);
+        if let Some(name) = name {
+            *counts.entry(name).or_default() += uses;
+        }
     }
     let mut commonest_last = Vec::from_iter(counts.keys().copied());
     commonest_last.sort_by_key(|name| counts[name]);

@@ -57,9 +57,8 @@ pub fn polarity(cell: &str) -> Option<&'static str> {
     if cell.len() > 64 || cell.contains('+') || cell.ends_with('-') {
         return None;
     }
-    WORDS
-        .get(&letters(cell.strip_prefix("__label__").unwrap_or(cell)))
-        .copied()
+    let word = cell.strip_prefix("__label__").unwrap_or(cell);
+    WORDS.get(&letters(word)).copied()
 }
 
 /// The name that a label cell reads as, or `None` when the label is missing.
@@ -83,10 +82,10 @@ pub fn normalize_label(cell: &str) -> Option<String> {
     if MISSING.contains(&folded.as_str()) {
         return None;
     }
-    let name = polarity(cell)
-        .map(str::to_owned)
-        .or_else(|| number(&folded));
-    Some(name.unwrap_or_else(|| trim(cell).to_owned()))
+    match polarity(cell) {
+        Some(side) => Some(side.to_owned()),
+        None => number(&folded).or_else(|| Some(trim(cell).to_owned())),
+    }
 }
 
 /// What is inside `["joy"]`, `['joy']` or `[]`, as annotation tools write a label.
@@ -97,12 +96,9 @@ fn only_item(cell: &str) -> Option<&str> {
 
 pub(super) fn number(folded: &str) -> Option<String> {
     // Accounting formats show -1 as (1), and right-to-left typing leaves it as 1-.
-    let bracketed = folded
-        .strip_prefix('(')
-        .and_then(|rest| rest.strip_suffix(')'));
-    let (sign, digits) = bracketed
-        .or(folded.strip_suffix('-'))
-        .map_or((1.0, folded), |digits| (-1.0, digits));
+    let bracketed = folded.strip_prefix('(').and_then(|n| n.strip_suffix(')'));
+    let negated = bracketed.or(folded.strip_suffix('-'));
+    let (sign, digits) = negated.map_or((1.0, folded), |digits| (-1.0, digits));
     let plain = digits.len() <= 24 && digits.bytes().all(|b| b"+-.,e0123456789".contains(&b));
     let value = plain.then(|| digits.replace(',', ".").parse::<f64>().ok())??;
     let value = sign * Some(value).filter(|value| value.abs() < 1e15)?;

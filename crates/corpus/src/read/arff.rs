@@ -14,10 +14,8 @@ pub(super) struct Arff {
 
 /// Whether `text` starts as ARFF does.
 pub(super) fn is_arff(text: &str) -> bool {
-    let mut lines = text.split(['\n', '\r']).filter(|line| !is_empty(line));
-    lines
-        .next()
-        .is_some_and(|line| keyword(line).0 == "@relation")
+    let first = text.split(['\n', '\r']).find(|line| !is_empty(line));
+    first.is_some_and(|line| keyword(line).0 == "@relation")
 }
 
 fn is_empty(line: &str) -> bool {
@@ -101,11 +99,8 @@ fn values(line: &str, ends_at_space: bool) -> Result<Vec<String>, &'static str> 
     while !is_empty(rest) && !rest.starts_with('{') {
         let (next, after) = value(rest, ends_at_space)?;
         values.push(next);
-        rest = after
-            .trim_start()
-            .strip_prefix(',')
-            .unwrap_or(after)
-            .trim_start();
+        let after = after.trim_start();
+        rest = after.strip_prefix(',').unwrap_or(after).trim_start();
     }
     Ok(values)
 }
@@ -122,18 +117,18 @@ impl Records for Arff {
                 continue;
             }
             // Weka also splits at spaces, but files made by hand have texts without quotes.
-            let as_weka = values(line, true)
-                .ok()
-                .filter(|cells| cells.len() == expected);
-            let cells = as_weka.map_or_else(|| values(line, false), Ok);
+            let cells = match values(line, true) {
+                Ok(cells) if cells.len() == expected => Ok(cells),
+                _ => values(line, false),
+            };
             let place = self.window.place.at(number);
             *row = Row::on_line(number, cells.map_err(|why| place.malformed(why))?);
-            return match row.cells.len() {
-                found if found == expected => Ok(true),
-                found => Err(place.malformed(format!(
-                    "the row has {found} values for {expected} attributes"
-                ))),
-            };
+            let found = row.cells.len();
+            if found != expected {
+                let problem = format!("the row has {found} values for {expected} attributes");
+                return Err(place.malformed(problem));
+            }
+            return Ok(true);
         }
         Ok(false)
     }

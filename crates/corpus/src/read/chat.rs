@@ -29,10 +29,9 @@ fn stamped(line: &str) -> Option<(String, &str)> {
     };
     let mut words = Vec::from_iter(stamp.split_whitespace());
     let mut take = |marks, counts| {
-        let at = words
-            .iter()
-            .position(|word| has_numbers(word, marks, counts))?;
-        Some(words.remove(at))
+        words
+            .extract_if(.., |word| has_numbers(word, marks, counts))
+            .next()
     };
     let (date, time) = (take(&['/', '.', '-'], &[3])?, take(&[':', '.'], &[2, 3])?);
     let half = match words.concat().replace('.', "").as_str() {
@@ -47,18 +46,14 @@ fn stamped(line: &str) -> Option<(String, &str)> {
 /// What the sender wrote of `message`, which is nothing for a picture or a deleted message.
 fn written(message: &str) -> &str {
     let (first, caption) = message.split_once('\n').unwrap_or((message, ""));
+    let (shown, mut attachments) = (trim(first), KNOWN.chat_attachments.iter());
     let is_own = first.starts_with(LEFT_TO_RIGHT_MARK)
-        || trim(first).starts_with('<') && trim(first).ends_with('>')
-        || KNOWN
-            .chat_attachments
-            .iter()
-            .any(|end| trim(first).ends_with(end))
-        || KNOWN.chat_placeholders.iter().any(|own| own == trim(first));
+        || shown.starts_with('<') && shown.ends_with('>')
+        || attachments.any(|end| shown.ends_with(end))
+        || KNOWN.chat_placeholders.iter().any(|own| own == shown);
     let text = trim(if is_own { caption } else { message });
-    let unedited = KNOWN
-        .chat_suffixes
-        .iter()
-        .find_map(|end| text.strip_suffix(end));
+    let mut suffixes = KNOWN.chat_suffixes.iter();
+    let unedited = suffixes.find_map(|end| text.strip_suffix(end));
     unedited.map_or(text, trim)
 }
 
@@ -75,14 +70,11 @@ pub(super) fn read(mut window: Window) -> Result<Loaded> {
     }
     let (mut rows, mut notices) = (Vec::new(), Lines::default());
     for (line, time, rest) in &messages {
-        match rest
-            .split_once(": ")
-            .filter(|(sender, _)| !sender.contains('\n'))
-        {
-            Some((sender, message)) => {
+        match rest.split_once(": ") {
+            Some((sender, message)) if !sender.contains('\n') => {
                 rows.push(Row::on_line(*line, [time, trim(sender), written(message)]))
             }
-            None => notices.push(*line),
+            _ => notices.push(*line),
         }
     }
     let mut chat = Loaded::new(["time", "sender", "text"], rows);

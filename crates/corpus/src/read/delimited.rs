@@ -48,12 +48,8 @@ impl Delimited {
             return Err(window.place.empty("rows"));
         }
         // Excel pads rows to the widest; a wider row with no such padding has a loose delimiter.
-        let used = rows
-            .iter()
-            .skip(start.row)
-            .map(|row| row.cells.used())
-            .max();
-        let used = used.filter(|_| dialect.is_complete);
+        let used = rows[start.row..].iter().map(|row| row.cells.used());
+        let used = used.max().filter(|_| dialect.is_complete);
         let kept = used.unwrap_or(start.width).clamp(1, start.width);
         if kept > limits::COLUMNS {
             return Err(window.here().too_many_columns());
@@ -62,7 +58,7 @@ impl Delimited {
         let (strays, quoted) = (count(|split| split.bare_quote), count(|split| split.quoted));
         let has_escapes = count(|split| split.escaped && split.inner_lines == 0) > 0;
         let (mut splitter, is_strict) = (dialect.splitter, options.quotes == Quotes::Strict);
-        let header = rows.get(start.row).filter(|_| start.has_header);
+        let header = start.header(rows);
         splitter.padded =
             header.is_some_and(|row| row.cells().skip(1).all(|name| name.starts_with(' ')));
         splitter.restore_formulas = header.is_some();
@@ -71,9 +67,6 @@ impl Delimited {
             splitter.delimiter == b'\t' && !is_strict && !has_escapes && strays > quoted;
         let above = splits.iter().take(start.first_data_row());
         window.advance(above.map(|split| split.bytes).sum())?;
-        let even = start
-            .data(rows)
-            .filter(|row| row.cells.len() == start.width);
         Ok(Self {
             window,
             splitter,
@@ -81,7 +74,7 @@ impl Delimited {
             columns: start.names(rows, kept),
             width: start.width,
             header: header.filter(|_| kept > 1).cloned(),
-            profiles: Profile::of(even, start.width),
+            profiles: Profile::of(start.even(rows), start.width),
             has_strays: strays > 0,
             has_escapes,
             unclosed: None,
@@ -97,14 +90,12 @@ impl Delimited {
 
     /// `line` as a row of its own, if it has a row's number of cells.
     fn as_row(&self, line: &str, enclose: Enclose) -> Option<Row> {
-        let (mut row, view) = (
-            Row::new(),
-            View {
-                text: line,
-                is_last: true,
-                is_open: false,
-            },
-        );
+        let mut row = Row::new();
+        let view = View {
+            text: line,
+            is_last: true,
+            is_open: false,
+        };
         self.splitter.with(enclose).split(view, &mut row);
         self.has_width(&row).then_some(row)
     }
@@ -116,10 +107,8 @@ impl Delimited {
         let lines = lines.filter(|line| !line.trim().is_empty());
         // For a line with a row's number of cells: whether it is like the rows, if that can be told.
         let judge = |line| {
-            Some(resembles(
-                &self.profiles,
-                &self.as_row(line, Enclose::WithinLine)?,
-            ))
+            let row = self.as_row(line, Enclose::WithinLine)?;
+            Some(resembles(&self.profiles, &row))
         };
         let lines = Vec::from_iter(lines.map(judge));
         let (Some(&first), Some(&last), 2..) = (lines.first(), lines.last(), self.width) else {
@@ -156,9 +145,8 @@ impl Delimited {
         let view = self.window.view();
         let mut split = match self.splitter.split(view, row) {
             Some(split) if split.stray_opening && self.is_strict => {
-                return Err(Error::UnclosedQuote {
-                    place: self.window.here(),
-                });
+                let place = self.window.here();
+                return Err(Error::UnclosedQuote { place });
             }
             Some(split) if split.bytes > 0 => split,
             None if !view.is_open => return Err(self.window.here().record_too_large()),
@@ -187,33 +175,23 @@ impl Delimited {
     /// Gives `row` one cell a column, or explains why it cannot have that.
     fn fit(&mut self, row: &mut Row, split: &Split) -> Result<()> {
         let (found, expected) = (row.cells.len(), self.columns.len());
-        let before = std::mem::replace(&mut self.unclosed, split.stray_opening.then_some(row.line));
-        self.unclosed
-            .inspect(|&line| self.met.stray_quotes.push(line));
-        let (is_short, is_long) = (
-            found < expected,
-            found > expected && row.cells.used() > expected,
-        );
+        let unclosed = split.stray_opening.then_some(row.line);
+        let before = std::mem::replace(&mut self.unclosed, unclosed);
+        unclosed.inspect(|&line| self.met.stray_quotes.push(line));
+        let is_short = found < expected;
+        let is_long = found > expected && row.cells.used() > expected;
         // Beside a loose quote, an uneven row is probably a piece of a longer text.
-        if let Some(line) = self
-            .unclosed
-            .or(before.filter(|_| is_short))
-            .filter(|_| is_short || is_long)
-        {
-            return Err(Error::UnclosedQuote {
-                place: self.window.place.at(line),
-            });
+        let loose_quote = unclosed.or(before.filter(|_| is_short));
+        if let Some(line) = loose_quote.filter(|_| is_short || is_long) {
+            let place = self.window.place.at(line);
+            return Err(Error::UnclosedQuote { place });
         }
         if is_long {
-            let (place, delimiter) = (
-                self.window.place.at(row.line),
-                self.splitter.delimiter.into(),
-            );
             return Err(Error::TooManyCells {
-                place,
+                place: self.window.place.at(row.line),
                 found,
                 expected,
-                delimiter,
+                delimiter: self.splitter.delimiter.into(),
             });
         }
         if is_short {
@@ -233,11 +211,8 @@ impl Records for Delimited {
         while let Some(split) = self.next_record(row)? {
             // Joined files repeat their header, with a byte-order mark before it.
             let names = row.cells().map(|name| name.trim_start_matches('\u{feff}'));
-            if self
-                .header
-                .as_ref()
-                .is_some_and(|header| header.cells().eq(names))
-            {
+            let is_repeated = |header: &Row| header.cells().eq(names);
+            if self.header.as_ref().is_some_and(is_repeated) {
                 self.met.repeated_headers.push(row.line);
             } else if !row.is_blank() {
                 return self.fit(row, &split).map(|()| true);

@@ -4,7 +4,7 @@ use super::SAMPLE_ROWS;
 use super::header::Start;
 use super::profile::Profile;
 use super::split::{Enclose, Split, Splitter};
-use super::window::{View, Window};
+use super::window::Window;
 use crate::{Error, Format, Quotes, ReadOptions, Result, Row, limits};
 
 /// In order of preference: the rarer a character is in prose, the more it proves.
@@ -27,10 +27,9 @@ impl Dialect {
         format: Option<Format>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let enclose = if options.quotes == Quotes::Literal {
-            Enclose::Never
-        } else {
-            Enclose::Any
+        let enclose = match options.quotes {
+            Quotes::Literal => Enclose::Never,
+            _ => Enclose::Any,
         };
         let sample = |delimiter, enclose| Self::sample(window, delimiter, enclose, options);
         if let Some(delimiter) = options.delimiter {
@@ -41,10 +40,9 @@ impl Dialect {
             }
             return sample(delimiter as u8, enclose);
         }
+        let lines = || sample(window.line_end, Enclose::Never);
         if format == Some(Format::Lines) {
-            return Ok(
-                sample(window.line_end, Enclose::Never)?.into_lines(options.header == Some(true))
-            );
+            return Ok(lines()?.into_lines(options.header == Some(true)));
         }
 
         let head = window.view().text.as_bytes();
@@ -63,14 +61,10 @@ impl Dialect {
         if let Some((dialect, (true, _))) = best {
             return Ok(dialect);
         }
-        let single = sample(
-            window.line_end,
-            if format.is_some() {
-                enclose
-            } else {
-                Enclose::Never
-            },
-        )?;
+        let single = match format {
+            Some(_) => sample(window.line_end, enclose)?,
+            None => lines()?,
+        };
         // Under a lone header such as `text`, commas belong to the texts.
         let has_lone_header = single.start.is_named && single.start.titles(&single.rows).count == 0;
         Ok(match best {
@@ -90,21 +84,16 @@ impl Dialect {
             delimiter,
             line_end: window.line_end,
             enclose,
-            padded: false,
-            keep_quotations: false,
-            restore_formulas: false,
+            ..Splitter::default()
         };
         let (mut rows, mut splits) = (Vec::new(), Vec::new());
         let (mut view, mut row) = (window.view(), Row::new());
         row.line = window.line;
-        while rows.len() < SAMPLE_ROWS && !view.text.is_empty() {
-            let Some(split) = splitter.split(view, &mut row) else {
-                break;
-            };
-            view = View {
-                text: &view.text[split.bytes..],
-                ..view
-            };
+        while rows.len() < SAMPLE_ROWS
+            && !view.text.is_empty()
+            && let Some(split) = splitter.split(view, &mut row)
+        {
+            view.text = &view.text[split.bytes..];
             // One cell past the limit is enough to refuse the table by.
             row.cells.resize(row.cells.len().min(limits::COLUMNS + 1));
             rows.push(row.clone());
@@ -125,55 +114,38 @@ impl Dialect {
     }
 
     /// Plain lines have no titles, and a header only on the first line.
-    fn into_lines(self, has_header: bool) -> Self {
-        let row = self
-            .rows
-            .iter()
-            .position(|row| !row.is_blank())
-            .unwrap_or(0);
-        Self {
-            start: Start {
-                row,
-                has_header,
-                is_named: false,
-                width: 1,
-            },
-            ..self
-        }
+    fn into_lines(mut self, has_header: bool) -> Self {
+        let first = self.rows.iter().position(|row| !row.is_blank());
+        self.start = Start {
+            row: first.unwrap_or(0),
+            has_header,
+            is_named: false,
+            width: 1,
+        };
+        self
     }
 
     /// Whether the header is named, and how many rows in ten have the table's width. `None` if
     /// this is no table.
     fn score(&self, is_declared: bool) -> Option<(bool, usize)> {
-        let Start {
-            width,
-            is_named,
-            has_header,
-            ..
-        } = self.start;
-        let data = || self.start.data(&self.rows);
-        let even = || data().filter(|row| row.cells.len() == width);
-        let tenths = (even().count() * 10)
-            .checked_div(data().count())
-            .unwrap_or(10);
+        let (start, rows) = (self.start, self.start.data(&self.rows).count());
+        let even = || start.even(&self.rows);
+        let tenths = (even().count() * 10).checked_div(rows).unwrap_or(10);
         // Prose has commas too, but not the same few values after them.
         let has_structure = || {
-            let profiles = Profile::of(even(), width);
-            let has_values = profiles
-                .iter()
-                .any(|profile| profile.mostly(profile.numbers + profile.polarities));
-            let has_pattern = has_header || profiles.iter().any(Profile::is_regular);
-            has_values || (has_pattern && (is_declared || (tenths >= 9 && data().count() >= 10)))
+            let profiles = Profile::of(even(), start.width);
+            let is_values = |cells: &Profile| cells.mostly(cells.numbers + cells.polarities);
+            let has_pattern = start.has_header || profiles.iter().any(Profile::is_regular);
+            profiles.iter().any(is_values)
+                || has_pattern && (is_declared || tenths >= 9 && rows >= 10)
         };
         let is_table = match self.splitter.delimiter {
-            _ if width < 2 => false,
-            _ if is_named => is_declared || tenths >= 5,
+            _ if start.width < 2 => false,
+            _ if start.is_named => is_declared || tenths >= 5,
             b'\t' => tenths >= 5,
-            _ => {
-                (tenths >= 5 && has_structure())
-                    || (is_declared && tenths == 10 && self.rows.len() > 1)
-            }
+            _ if is_declared && tenths == 10 && self.rows.len() > 1 => true,
+            _ => tenths >= 5 && has_structure(),
         };
-        is_table.then_some((is_named, tenths))
+        is_table.then_some((start.is_named, tenths))
     }
 }

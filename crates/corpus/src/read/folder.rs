@@ -1,6 +1,5 @@
 //! A folder of classes: each file is one with a text a row, and each subfolder one with a text a file.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -16,14 +15,18 @@ const NOT_DATA: [&str; 5] = ["readme", "license", "licence", "desktop", "thumbs"
 
 pub(super) fn open(folder: &Path, options: &ReadOptions) -> Result<Joined> {
     let (mut parts, mut skipped) = (Vec::new(), Vec::new());
-    let class = |name: Option<&OsStr>| Some(class_of(&name?.to_string_lossy(), options));
-    for path in entries(folder, &mut skipped)? {
-        if path.is_dir() {
-            let documents = entries(&path, &mut skipped)?.into_iter();
-            parts.extend(documents.map(|file| Part::new(class(path.file_name()), file, true)));
-        } else {
-            parts.push(Part::new(class(path.file_stem()), path, false));
-        }
+    for entry in entries(folder, &mut skipped)? {
+        let is_folder = entry.is_dir();
+        let (name, files) = match is_folder {
+            true => (entry.file_name(), entries(&entry, &mut skipped)?),
+            false => (entry.file_stem(), vec![entry.clone()]),
+        };
+        let class = name.map(|name| class_of(&name.to_string_lossy(), options));
+        parts.extend(files.into_iter().map(|path| Part {
+            path,
+            class: class.clone(),
+            is_document: is_folder,
+        }));
     }
     let (mut has_utf8, mut files) = (false, Vec::new());
     for Part { path, .. } in &parts {
@@ -67,22 +70,17 @@ fn class_of(name: &str, options: &ReadOptions) -> String {
 
 /// The entries of `folder` that may be data, sorted. The visible others go to `skipped`.
 fn entries(folder: &Path, skipped: &mut Vec<String>) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| Place::of(folder).io(error))? {
-        let entry = entry.map_err(|error| Place::of(folder).io(error))?;
-        let stem = fold(
-            &entry
-                .path()
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy(),
-        );
+    let (mut paths, place) = (Vec::new(), Place::of(folder));
+    for entry in fs::read_dir(folder).map_err(|error| place.io(error))? {
+        let entry = entry.map_err(|error| place.io(error))?;
+        let path = entry.path();
+        let stem = fold(&path.file_stem().unwrap_or_default().to_string_lossy());
         // `~$` starts the lock file of a workbook that is open.
         let is_hidden = stem.starts_with('.') || stem.starts_with("~$") || stem == "__macosx";
         if NOT_DATA.contains(&stem.as_str()) {
             skipped.push(entry.file_name().to_string_lossy().into_owned());
         } else if !is_hidden {
-            paths.push(entry.path());
+            paths.push(path);
         }
     }
     paths.sort_unstable();

@@ -13,10 +13,7 @@ use crate::json::{self, Fields};
 /// 2… becomes the field `index`.
 pub(super) fn rows(frame: &Fields) -> Option<Vec<Box<RawValue>>> {
     let (index, rows) = indexed(frame)?;
-    let is_own = index
-        .iter()
-        .zip(0..)
-        .any(|(key, row)| key.parse() != Ok(row));
+    let is_own = (0..index.len()).any(|row| index.get(row).parse() != Ok(row));
     let object = |(at, row): (usize, Fields)| {
         let is_free = is_own && row.iter().all(|field| field.0 != "index");
         let object = json::object(row).ok()?;
@@ -30,32 +27,14 @@ pub(super) fn rows(frame: &Fields) -> Option<Vec<Box<RawValue>>> {
 
 fn indexed<'a>(frame: &Fields<'a>) -> Option<(Strings, Vec<Fields<'a>>)> {
     let list = |name: &str| json::items(frame.iter().find(|field| field.0 == name)?.1).ok();
-    let names = |name| {
-        list(name)
-            .into_iter()
-            .flatten()
-            .map(|item| json::cell(item).0)
-    };
+    let names = |name| list(name).into_iter().flatten().map(|n| json::cell(n).0);
     if let Some((_, data)) = list("columns").zip(list("data")) {
         let columns = Vec::from_iter(names("columns"));
-        let row = |row| {
-            Some(
-                columns
-                    .iter()
-                    .cloned()
-                    .zip(json::items(row).ok()?)
-                    .collect(),
-            )
-        };
-        return Some((
-            names("index").collect(),
-            data.into_iter().map(row).collect::<Option<_>>()?,
-        ));
+        let named = |cells: Vec<_>| columns.iter().cloned().zip(cells).collect();
+        let rows = data.into_iter().map(|row| json::items(row).ok().map(named));
+        return Some((names("index").collect(), rows.collect::<Option<_>>()?));
     }
-    let parts: Vec<Fields> = frame
-        .iter()
-        .map(|field| numbered(field.1))
-        .collect::<Option<_>>()?;
+    let parts: Vec<Fields> = Option::from_iter(frame.iter().map(|field| numbered(field.1)))?;
     let is_index = |part: &Fields| part.iter().all(|field| field.0.parse::<i64>().is_ok());
     let has_text = |part: &Fields| part.iter().any(|field| is_name_for(Role::Text, &field.0));
     let first = parts.first()?;
@@ -72,18 +51,10 @@ fn indexed<'a>(frame: &Fields<'a>) -> Option<(Strings, Vec<Fields<'a>>)> {
 
 /// The fields of an object, or the items of an array by number.
 fn numbered(value: &RawValue) -> Option<Fields<'_>> {
-    let number = |(at, item): (usize, _)| (Cow::Owned(at.to_string()), item);
-    let items = || {
-        Some(
-            json::items(value)
-                .ok()?
-                .into_iter()
-                .enumerate()
-                .map(number)
-                .collect(),
-        )
-    };
-    json::fields(value.get()).ok().or_else(items)
+    json::fields(value.get()).ok().or_else(|| {
+        let numbers = (0_usize..).map(|at| Cow::Owned(at.to_string()));
+        Some(numbers.zip(json::items(value).ok()?).collect())
+    })
 }
 
 fn transposed<'a>(frame: &Fields<'a>, columns: Vec<Fields<'a>>) -> (Strings, Vec<Fields<'a>>) {

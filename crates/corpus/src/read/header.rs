@@ -36,43 +36,29 @@ impl Start {
                 width: rows[row].cells.len(),
             };
         }
-        let data = || rows.iter().filter(|row| !row.is_blank());
-        let width = commonest(data().map(|row| row.cells.len()));
-        let filled = commonest(data().map(Row::filled));
+        let width = commonest(filled_rows(rows).map(|row| row.cells.len()));
+        let filled = commonest(filled_rows(rows).map(Row::filled));
         let top = &rows[..rows.len().min(MAX_TITLE_ROWS)];
         let first = top.iter().position(|row| !row.is_blank()).unwrap_or(0);
-        let full = top
-            .iter()
-            .position(|row| row.filled() * 2 > filled)
-            .unwrap_or(first);
+        let full = top.iter().position(|row| row.filled() * 2 > filled);
+        let full = full.unwrap_or(first);
         // Export details can be as wide as a narrow table, but a blank row sets them apart.
         let after_gap = (full + 1..top.len())
             .find(|&row| width > 1 && top[row - 1].is_blank() && !top[row].is_blank());
+        let mut candidates = after_gap.into_iter().chain([full]);
         let header = match options.header {
             Some(given) => given.then_some(full),
-            None => [after_gap, Some(full)]
-                .into_iter()
-                .flatten()
-                .find(|&row| is_header(rows, row, width)),
+            None => candidates.find(|&row| is_header(rows, row, width)),
         };
         // With no header, a thin first row is a title only if a blank row follows it.
-        let below_title = top[..full]
-            .iter()
-            .rposition(Row::is_blank)
-            .map_or(first, |gap| gap + 1);
-        let first = if options.header == Some(false) {
-            first
-        } else {
-            below_title
-        };
-        let width = header
-            .and_then(|row| rows.get(row))
-            .map_or(width, |row| row.cells.len().max(width));
+        let gap = top[..full].iter().rposition(Row::is_blank);
+        let below_title = gap.filter(|_| options.header.is_none()).map(|gap| gap + 1);
+        let names = header.and_then(|row| rows.get(row));
         Self {
-            row: header.unwrap_or(first),
+            row: header.or(below_title).unwrap_or(first),
             has_header: header.is_some(),
             is_named: false,
-            width,
+            width: width.max(names.map_or(0, |row| row.cells.len())),
         }
     }
 
@@ -81,38 +67,36 @@ impl Start {
     }
 
     /// The rows of data among `rows`.
-    pub(super) fn data<'a>(&self, rows: &'a [Row]) -> impl Iterator<Item = &'a Row> + use<'a> {
-        rows.iter()
-            .skip(self.first_data_row())
-            .filter(|row| !row.is_blank())
+    pub(super) fn data(self, rows: &[Row]) -> impl Iterator<Item = &Row> {
+        filled_rows(rows.iter().skip(self.first_data_row()))
+    }
+
+    /// Those among them that have the table's width.
+    pub(super) fn even(self, rows: &[Row]) -> impl Iterator<Item = &Row> {
+        let is_even = move |row: &&Row| row.cells.len() == self.width;
+        self.data(rows).filter(is_even)
+    }
+
+    pub(super) fn header(self, rows: &[Row]) -> Option<&Row> {
+        rows.get(self.row).filter(|_| self.has_header)
     }
 
     pub(super) fn titles(&self, rows: &[Row]) -> Lines {
-        rows.iter()
-            .take(self.row)
-            .filter(|row| !row.is_blank())
-            .map(Row::line)
-            .collect()
+        filled_rows(&rows[..self.row]).map(Row::line).collect()
     }
 
     /// What was left out above the table, and which row was guessed to be the header.
     pub(super) fn notes(&self, rows: &[Row], options: &ReadOptions) -> Vec<Note> {
-        let is_guess = self.has_header && !self.is_named && options.header.is_none();
-        let header = rows
-            .get(self.row)
-            .filter(|_| is_guess)
-            .map(|row| Note::Header(row.line));
-        self.titles(rows)
-            .note(Note::TitleRows)
-            .into_iter()
-            .chain(header)
-            .collect()
+        let is_guess = !self.is_named && options.header.is_none();
+        let guess = self.header(rows).filter(|_| is_guess);
+        let mut notes = Vec::from_iter(self.titles(rows).note(Note::TitleRows));
+        notes.extend(guess.map(|row| Note::Header(row.line)));
+        notes
     }
 
     /// A distinct name for each of `width` columns.
     pub(super) fn names(&self, rows: &[Row], width: usize) -> Vec<String> {
-        let header = rows.get(self.row).filter(|_| self.has_header);
-        let mut names = UniqueNames::default();
+        let (header, mut names) = (self.header(rows), UniqueNames::default());
         let name = |column| match header.map_or("", |row| trim(row.cell(column))) {
             "" if width == 1 => names.claim("text"),
             "" => names.claim(&unnamed(column)),
@@ -122,14 +106,16 @@ impl Start {
     }
 }
 
+fn filled_rows<'a>(rows: impl IntoIterator<Item = &'a Row>) -> impl Iterator<Item = &'a Row> {
+    rows.into_iter().filter(|row| !row.is_blank())
+}
+
 /// The commonest of `counts`; the larger one in a tie.
 fn commonest(counts: impl Iterator<Item = usize>) -> usize {
     let mut times = BTreeMap::new();
     counts.for_each(|count| *times.entry(count).or_insert(0) += 1);
-    times
-        .into_iter()
-        .max_by_key(|&(count, times)| (times, count))
-        .map_or(1, |(count, _)| count)
+    let commonest = times.into_iter().max_by_key(|&(_, times)| times);
+    commonest.map_or(1, |(count, _)| count)
 }
 
 fn is_value(cell: &str) -> bool {
@@ -138,32 +124,24 @@ fn is_value(cell: &str) -> bool {
 
 /// Whether a row above `header` is like the rows that `profiles` describes.
 fn has_data_above(rows: &[Row], header: usize, profiles: &[Profile]) -> bool {
-    let is_data = |row: &Row| {
-        let has_text = profiles
-            .iter()
-            .zip(row.cells())
-            .any(|(profile, cell)| !profile.is_regular() && !is_blank(cell));
+    let is_data = |row: &&Row| {
+        let mut columns = profiles.iter().zip(row.cells());
+        let has_text = columns.any(|(profile, cell)| !profile.is_regular() && !is_blank(cell));
         row.cells.len() == profiles.len() && has_text && resembles(profiles, row) == Some(true)
     };
     // A detail such as `Rows,3` can look like data too; real data does not stop at a blank row.
-    let adjoining = rows[..header]
-        .iter()
-        .rev()
-        .take_while(|row| !row.is_blank());
-    adjoining.clone().any(is_data) || rows[..header].iter().filter(|row| is_data(row)).count() > 2
+    let above = rows[..header].iter().rev();
+    let mut adjoining = above.clone().take_while(|row| !row.is_blank());
+    adjoining.any(|row| is_data(&row)) || above.filter(is_data).count() > 2
 }
 
 /// The row near the top that has the most usual column names, and no data above it.
 fn named_header(rows: &[Row], options: &ReadOptions) -> Option<usize> {
-    let asked: Vec<_> = [&options.text_column, &options.label_column]
-        .into_iter()
-        .flatten()
-        .map(|name| fold(name))
-        .collect();
+    let asked = options.text_column.iter().chain(&options.label_column);
+    let asked = Vec::from_iter(asked.map(|name| fold(name)));
+    let is_asked = |cell: &str| asked.contains(&fold(cell));
     let is_name = |cell: &str| {
-        cell.len() <= SHORT
-            && !is_numeric(cell)
-            && (is_known_name(cell) || asked.contains(&fold(cell)))
+        cell.len() <= SHORT && !is_numeric(cell) && (is_known_name(cell) || is_asked(cell))
     };
     let first = rows.iter().position(|row| !row.is_blank())?;
     let score = |(index, row): (usize, &Row)| {
@@ -173,14 +151,10 @@ fn named_header(rows: &[Row], options: &ReadOptions) -> Option<usize> {
             let again = below.iter().filter(|other| {
                 other.cell(column) == cell && !other.cells().map(trim).eq(row.cells().map(trim))
             });
-            again.count() * 10 > below.len() && !asked.contains(&fold(cell))
+            again.count() * 10 > below.len() && !is_asked(cell)
         };
-        let names = row
-            .cells()
-            .enumerate()
-            .take(500)
-            .filter(|&(column, cell)| is_name(cell) && !recurs(column, cell))
-            .count();
+        let is_heading = |&(column, cell): &(usize, _)| is_name(cell) && !recurs(column, cell);
+        let names = row.cells().enumerate().take(500).filter(is_heading).count();
         if names == 0 {
             return None;
         }
@@ -210,12 +184,8 @@ fn is_header(rows: &[Row], index: usize, width: usize) -> bool {
         return false;
     };
     let profiles = Profile::of(&rows[index + 1..], width);
-    let columns = || {
-        profiles
-            .iter()
-            .zip(row.cells())
-            .filter(|(_, cell)| !is_blank(cell))
-    };
+    let columns = profiles.iter().zip(row.cells());
+    let columns = || columns.clone().filter(|(_, cell)| !is_blank(cell));
     let could_be_names = columns().all(|(profile, cell)| !is_value(cell) && !profile.fits(cell));
     // A survey's header is a long question, so length alone does not rule one out.
     let is_brief = columns().all(|(_, cell)| cell.split_whitespace().count() <= 3);

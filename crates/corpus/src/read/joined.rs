@@ -5,28 +5,28 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::schema::is_name_for;
+use super::schema::{is_name_for, unknown_column};
 use super::source::{bytes, open_stream};
 use super::window::Window;
 use super::{Loaded, Records, Role};
 use crate::spelling::{UniqueNames, find, fold, unnamed};
 use crate::terminal::list;
-use crate::{Error, Format, Note, Place, ReadOptions, Result, Row, RowFilter, json};
+use crate::{Format, Note, Place, ReadOptions, Result, Row, RowFilter, json};
 
 pub(super) struct Part {
     pub(super) path: PathBuf,
     /// The label that the name of the file, or of its folder, gives its rows.
-    class: Option<String>,
+    pub(super) class: Option<String>,
     /// Whether the whole file is one text.
-    is_document: bool,
+    pub(super) is_document: bool,
 }
 
 impl Part {
-    pub(super) fn new(class: Option<String>, path: PathBuf, is_document: bool) -> Self {
+    pub(super) fn unlabelled(path: PathBuf) -> Self {
         Self {
             path,
-            class,
-            is_document,
+            class: None,
+            is_document: false,
         }
     }
 
@@ -41,16 +41,12 @@ impl Part {
             let window = Window::new(stream, place, &options)?;
             let view = Some(window.view()).filter(|view| view.is_last);
             let text = view.ok_or_else(|| window.place.record_too_large())?.text;
-            return Ok(Box::new(Loaded::new(
-                ["text"],
-                vec![Row::on_line(1, [text.trim()])],
-            )));
+            let row = Row::on_line(1, [text.trim()]);
+            return Ok(Box::new(Loaded::new(["text"], vec![row])));
         }
         // In a class's text file every line is a text, whatever commas and tabs it has.
-        if self.class.is_some()
-            && Format::from_path(&self.path).is_none()
-            && options.delimiter.is_none()
-        {
+        let is_plain = Format::from_path(&self.path).is_none() && options.delimiter.is_none();
+        if self.class.is_some() && is_plain {
             options.format.get_or_insert(Format::Lines);
         }
         open_stream(stream, place, &options)
@@ -83,11 +79,7 @@ impl Joined {
         let mut columns = current.columns().to_vec();
         let locate = |filter: &RowFilter| match find(&columns, &filter.column) {
             Some(column) => Ok((column, filter.equals.clone())),
-            None => Err(Error::UnknownColumn {
-                place: place.clone(),
-                name: filter.column.clone(),
-                columns: columns.clone(),
-            }),
+            None => Err(unknown_column(place, &filter.column, &columns)),
         };
         let filter = filter.map(locate).transpose()?;
         if part.class.is_some() {
@@ -138,11 +130,8 @@ impl Joined {
 fn align(found: &[String], expected: &[String], is_catalogued: bool) -> Option<Vec<Option<usize>>> {
     let positions: HashMap<_, _> = found.iter().map(|name| fold(name)).zip(0..).collect();
     let named = |names: &[String]| {
-        let named = names
-            .iter()
-            .zip(0..)
-            .filter(|&(name, at)| *name != unnamed(at));
-        BTreeSet::from_iter(named.map(|(name, _)| fold(name)))
+        let named = (0..names.len()).filter(|&at| names[at] != unnamed(at));
+        BTreeSet::from_iter(named.map(|at| fold(&names[at])))
     };
     let is_even = !named(found).is_empty() || found.len() == expected.len();
     let position = |name: &String| positions.get(&fold(name)).copied();
@@ -157,33 +146,27 @@ impl Records for Joined {
 
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         loop {
-            if !self.current.read(row)? {
-                if self.next_part()? {
-                    continue;
+            while !self.current.read(row)? {
+                if !self.next_part()? {
+                    return Ok(false);
                 }
-                return Ok(false);
             }
             if let Some(order) = &self.order {
                 let cell = |column: &Option<usize>| row.cells.typed(column.unwrap_or(usize::MAX));
                 row.cells = order.iter().map(cell).collect();
             }
-            if self
-                .filter
-                .as_ref()
-                .is_some_and(|(column, value)| row.cell(*column) != value)
-            {
-                continue;
+            let passes = |(column, value): &(usize, String)| row.cell(*column) == value;
+            if self.filter.as_ref().is_none_or(passes) {
+                break;
             }
-            if let Some(class) = &self.part.class {
-                if let Ok(object) =
-                    json::with_cell(&row.json, &self.columns[row.cells.len()], class)
-                {
-                    row.json = object.get().to_owned();
-                }
-                row.cells.push(class);
-            }
-            return Ok(true);
         }
+        if let Some(class) = &self.part.class {
+            if let Ok(object) = json::with_cell(&row.json, &self.columns[row.cells.len()], class) {
+                row.json = object.get().to_owned();
+            }
+            row.cells.push(class);
+        }
+        Ok(true)
     }
 
     fn notes(&self) -> Vec<Note> {

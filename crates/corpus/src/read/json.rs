@@ -56,15 +56,12 @@ fn spool_error(error: io::Error) -> Error {
 
 /// The field and rows of a response such as `{"data": [{…}, {…}]}`.
 fn wrapped<'a>(fields: &json::Fields<'a>) -> Option<(String, Vec<&'a RawValue>)> {
-    let is_row = fields
-        .iter()
-        .any(|(name, value)| value.get().starts_with('"') && is_name_for(Role::Text, name));
+    let mut strings = fields.iter().filter(|field| field.1.get().starts_with('"'));
+    let is_row = strings.any(|(name, _)| is_name_for(Role::Text, name));
     fields.iter().filter(|_| !is_row).find_map(|(name, rows)| {
         let rows = json::items(known(Key::Rows).any(|own| own == name).then_some(rows)?).ok()?;
-        rows.first()?
-            .get()
-            .starts_with('{')
-            .then(|| (name.to_string(), rows))
+        let has_objects = rows.first()?.get().starts_with('{');
+        has_objects.then(|| (name.to_string(), rows))
     })
 }
 
@@ -85,10 +82,8 @@ impl Json {
             }
             loop {
                 while json.take_value(spool)? {}
-                let until = json
-                    .window
-                    .deadline
-                    .filter(|_| !json.paths.words().is_empty());
+                let has_columns = !json.paths.words().is_empty();
+                let until = json.window.deadline.filter(|_| has_columns);
                 if until.is_some_and(|until| until < Instant::now()) || !json.window.wait(until)? {
                     return Ok(());
                 }
@@ -118,19 +113,14 @@ impl Json {
             match self.window.skip_space()? {
                 Some(b',') => self.window.advance(1)?,
                 Some(b']') => {}
-                _ => {
-                    return Err(self
-                        .window
-                        .here()
-                        .malformed("expected a comma or the end of the JSON array"));
-                }
+                _ => return self.refuse("expected a comma or the end of the JSON array"),
             }
         }
         self.window.advance(1)?;
-        let more = "more follows the JSON array: JSON Lines needs one object a line";
-        self.window
-            .skip_space()?
-            .map_or(Ok(()), |_| Err(self.window.here().malformed(more)))
+        if self.window.skip_space()?.is_some() {
+            return self.refuse("more follows the JSON array: JSON Lines needs one object a line");
+        }
+        Ok(())
     }
 
     /// Takes the next value, if a whole one is in view.
@@ -140,29 +130,25 @@ impl Json {
         let mut values = serde_json::Deserializer::from_str(view.text).into_iter::<&RawValue>();
         let value = match values.next() {
             Some(Ok(value)) => value,
-            Some(Err(error)) if !error.is_eof() || view.is_last => return Err(self.invalid(&error)),
+            Some(Err(error)) if !error.is_eof() || view.is_last => return self.invalid(&error),
             // A whole table may be one value.
             Some(Err(_)) if !view.is_open && is_first => {
-                return self
-                    .window
-                    .take_in_all()
-                    .and_then(|()| self.take_value(spool));
+                self.window.take_in_all()?;
+                return self.take_value(spool);
             }
             Some(Err(_)) if !view.is_open => return Err(self.window.here().record_too_large()),
             _ => return Ok(false),
         };
         let text = value.get();
         let is_whole = is_first && view.text[text.len()..].trim_start().is_empty();
-        let fields = (is_whole || text.contains('['))
-            .then(|| json::fields(text).ok())
-            .flatten();
+        let fields = (is_whole || text.contains('[')).then(|| json::fields(text));
+        let fields = fields.and_then(Result::ok);
         let mut take = |record: &RawValue, line| {
-            let place = &self.window.place;
-            let object = as_object(record, &mut self.questions)
-                .map_err(|error| place.at(line).malformed(error))?;
+            let malformed = |error| self.window.place.at(line).malformed(error);
+            let object = as_object(record, &mut self.questions).map_err(malformed)?;
             let object = object.as_deref().unwrap_or(record).get();
             if object.len() > limits::RECORD_BYTES {
-                return Err(place.at(line).record_too_large());
+                return Err(self.window.place.at(line).record_too_large());
             }
             // One path past the limit is enough for a writer of columns to refuse the table by.
             let mut note = |path: &str, _| {
@@ -170,8 +156,7 @@ impl Json {
                     self.paths.intern(path);
                 }
             };
-            json::leaves(object, &mut String::new(), &mut note)
-                .map_err(|error| place.at(line).malformed(error))?;
+            json::leaves(object, &mut String::new(), &mut note).map_err(malformed)?;
             write_record(spool, object, line).map_err(spool_error)
         };
         let (mut line, mut counted) = (self.window.line, 0);
@@ -179,9 +164,8 @@ impl Json {
             self.wrapper = Some(name);
             for row in rows {
                 let start = row.get().as_ptr().addr() - text.as_ptr().addr();
-                line += self
-                    .window
-                    .count_lines(&text[std::mem::replace(&mut counted, start)..start]);
+                line += self.window.count_lines(&text[counted..start]);
+                counted = start;
                 take(row, line)?;
             }
         } else if let Some(rows) = fields.as_ref().filter(|_| is_whole).and_then(frames::rows) {
@@ -192,7 +176,11 @@ impl Json {
         self.window.advance(text.len()).map(|()| true)
     }
 
-    fn invalid(&self, error: &serde_json::Error) -> Error {
+    fn refuse<T>(&self, reason: &str) -> Result<T> {
+        Err(self.window.here().malformed(reason))
+    }
+
+    fn invalid<T>(&self, error: &serde_json::Error) -> Result<T> {
         // serde counts lines from the start of the record.
         let reason = error.to_string();
         let reason = match reason.split(" at line ").next().unwrap_or_default() {
@@ -201,8 +189,7 @@ impl Json {
             }
             other => other,
         };
-        let place = self.window.here();
-        place.malformed(format!(
+        self.refuse(&format!(
             "the JSON record that starts here is invalid: {reason}"
         ))
     }
@@ -219,11 +206,8 @@ fn as_object(
             let mut task = None::<Box<RawValue>>;
             for (question, answer) in annotations::answers(record.get()).unwrap_or_default() {
                 questions.intern(&question);
-                task = Some(json::with_cell(
-                    task.as_deref().unwrap_or(record).get(),
-                    &question,
-                    &answer,
-                )?);
+                let so_far = task.as_deref().unwrap_or(record).get();
+                task = Some(json::with_cell(so_far, &question, &answer)?);
             }
             Ok(task)
         }
@@ -258,8 +242,7 @@ impl Records for Json {
         let mut values = Vec::new();
         let mut note =
             |path: &str, value| values.extend(self.paths.id(path).map(|id| (id as usize, value)));
-        json::leaves(&row.json, &mut String::new(), &mut note)
-            .map_err(|error| self.invalid(&error))?;
+        json::leaves(&row.json, &mut String::new(), &mut note).or_else(|e| self.invalid(&e))?;
         values.sort_by_key(|&(column, _)| column);
         // Of two fields with one name, the last counts.
         for same in values.chunk_by(|a, b| a.0 == b.0) {
@@ -281,20 +264,11 @@ impl Records for Json {
     }
 
     fn notes(&self) -> Vec<Note> {
-        let late = Vec::from_iter(
-            self.paths
-                .words()
-                .iter()
-                .skip(self.columns.len())
-                .map(str::to_owned),
-        );
-        let late = (!late.is_empty()).then_some(Note::LateFields(late));
-        self.wrapper
-            .clone()
-            .map(Note::JsonWrapper)
-            .into_iter()
-            .chain(late)
-            .collect()
+        let late = self.paths.words().iter().skip(self.columns.len());
+        let late = Vec::from_iter(late.map(str::to_owned));
+        let mut notes = Vec::from_iter(self.wrapper.clone().map(Note::JsonWrapper));
+        notes.extend((!late.is_empty()).then_some(Note::LateFields(late)));
+        notes
     }
 
     fn declared_labels(&self) -> Vec<usize> {

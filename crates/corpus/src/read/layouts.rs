@@ -82,17 +82,11 @@ impl FullText {
                 fullest = Some(text.to_owned());
             }
         };
-        self.others
-            .iter()
-            .filter_map(|other| other.1)
-            .for_each(|column| offer(row.cell(column)));
-        if self.is_live
-            && row
-                .json
-                .matches("text\"")
-                .nth(usize::from(!own.is_empty()))
-                .is_some()
-        {
+        for column in self.others.iter().filter_map(|other| other.1) {
+            offer(row.cell(column));
+        }
+        let mut text_fields = row.json.matches("text\"");
+        if self.is_live && text_fields.nth(usize::from(!own.is_empty())).is_some() {
             let _ = json::leaves(&row.json, &mut String::new(), &mut |path, value| {
                 if self.others.iter().any(|other| other.0 == path) {
                     offer(&json::cell(value).0);
@@ -113,30 +107,25 @@ pub(crate) type RetweetTest = (usize, fn(&str) -> bool);
 
 pub(super) fn retweet_tests(columns: &[String], text: Option<usize>) -> Vec<RetweetTest> {
     let (post, _) = split_path(text.map_or("", |text| &columns[text]));
-    let is_set = |cell: &str| {
-        let unset = [
-            "", "0", "0.0", "false", "no", "na", "nan", "null", "none", "{}",
-        ];
-        !unset
-            .iter()
-            .any(|word| trim(cell).eq_ignore_ascii_case(word))
-    };
-    let says_retweet =
-        |cell: &str| trim(cell).eq_ignore_ascii_case("retweet") || cell.contains("retweeted");
     let test = |(column, name): (usize, &String)| -> Option<RetweetTest> {
         let name = name.strip_prefix(post)?;
         let root = name.split('.').next()?;
-        let is = |key| {
-            known(key).any(|own| {
-                [name, root]
-                    .iter()
-                    .any(|name| name.eq_ignore_ascii_case(own))
-            })
-        };
-        match is(Key::RetweetMarks) {
+        let is_it = |own: &str| own.eq_ignore_ascii_case(name) || own.eq_ignore_ascii_case(root);
+        match known(Key::RetweetMarks).any(is_it) {
             true => Some((column, is_set)),
-            false => is(Key::RetweetKinds).then_some((column, says_retweet)),
+            false => known(Key::RetweetKinds)
+                .any(is_it)
+                .then_some((column, says_retweet)),
         }
     };
     columns.iter().enumerate().filter_map(test).collect()
+}
+
+fn is_set(cell: &str) -> bool {
+    let mut unset = ",0,0.0,false,no,na,nan,null,none,{}".split(',');
+    !unset.any(|word| trim(cell).eq_ignore_ascii_case(word))
+}
+
+fn says_retweet(cell: &str) -> bool {
+    trim(cell).eq_ignore_ascii_case("retweet") || cell.contains("retweeted")
 }

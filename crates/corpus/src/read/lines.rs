@@ -22,10 +22,9 @@ impl TextLines {
         let path = source.as_ref();
         let format = options.format.or_else(|| Format::from_path(path));
         let is_stream = path == Path::new("-") || (path.exists() && !path.is_dir());
-        if is_stream
-            && options.text_column.is_none()
-            && matches!(format, None | Some(Format::Lines))
-        {
+        let is_table =
+            options.text_column.is_some() || !matches!(format, None | Some(Format::Lines));
+        if is_stream && !is_table {
             let (stream, place, options) = bytes(path, options)?;
             return Ok(Self(Source::Lines(Window::new(stream, place, &options)?)));
         }

@@ -36,7 +36,7 @@ pub use lines::TextLines;
 pub use schema::Role;
 #[cfg(feature = "xlsx")]
 pub(crate) use schema::is_name_for;
-pub(crate) use schema::{Schema, prediction_columns};
+pub(crate) use schema::{Schema, prediction_columns, unknown_column};
 pub(crate) use source::is_file;
 
 use crate::{Corpus, Note, Place, ReadOptions, Result, Row, Table, limits};
@@ -143,13 +143,12 @@ impl RowReader {
     /// Reads texts that are already in memory, as rows with the one column `text`.
     pub fn from_texts(texts: &[impl AsRef<str>]) -> Result<Self> {
         let row = |(text, line)| Row::on_line(line, [text]);
-        let records = Loaded::new(["text"], texts.iter().zip(1..).map(row).collect());
-        Self::new(
-            Box::new(records),
-            Place::named("the texts"),
-            Vec::new(),
-            &ReadOptions::default(),
-        )
+        let records = Box::new(Loaded::new(
+            ["text"],
+            texts.iter().zip(1..).map(row).collect(),
+        ));
+        let place = Place::named("the texts");
+        Self::new(records, place, Vec::new(), &ReadOptions::default())
     }
 
     fn new(
@@ -168,11 +167,8 @@ impl RowReader {
             sample.push(row.clone());
         }
         let schema = Schema::new(place, inputs, records.as_ref(), &sample, options)?;
-        let notes = schema
-            .note_on(Role::Text)
-            .into_iter()
-            .chain(schema.note_on_script(&sample))
-            .collect();
+        let mut notes = Vec::from_iter(schema.note_on(Role::Text));
+        notes.extend(schema.note_on_script(&sample));
         let is_given = options.text_column.is_some();
         let full_text = |column| FullText::new(&schema.columns, column, is_given, options.live);
         Ok(Self {

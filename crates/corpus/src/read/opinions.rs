@@ -1,5 +1,6 @@
 //! Corpora that mark each opinion in a text: SemEval's XML, and aspect-sentiment triplets.
 
+use mashair_core::Interner;
 use roxmltree::{Document, Node};
 
 use super::Loaded;
@@ -26,10 +27,7 @@ pub(super) fn semeval(mut window: Window) -> Result<Loaded> {
             |name| named(sentence, "Opinion").map(move |node| node.attribute(name).unwrap_or(""));
         let opinions = all("category").zip(all("polarity"));
         let opinions = Vec::from_iter(opinions.map(|(topic, side)| format!("{topic}:{side}")));
-        let mut topics = mashair_core::Interner::default();
-        opinions
-            .iter()
-            .for_each(|opinion| _ = topics.intern(opinion));
+        let topics = Interner::from_iter(opinions.iter().map(String::as_str));
         let cells = [
             review.unwrap_or(""),
             text.unwrap_or(""),
@@ -39,10 +37,8 @@ pub(super) fn semeval(mut window: Window) -> Result<Loaded> {
         ];
         rows.push(Row::on_line(line, cells));
     }
-    Ok(Loaded::new(
-        ["review", "text", "topics", "opinions", "label"],
-        rows,
-    ))
+    let columns = ["review", "text", "topics", "opinions", "label"];
+    Ok(Loaded::new(columns, rows))
 }
 
 fn named<'a>(parent: Node<'a, 'a>, name: &str) -> impl Iterator<Item = Node<'a, 'a>> {
@@ -52,9 +48,7 @@ fn named<'a>(parent: Node<'a, 'a>, name: &str) -> impl Iterator<Item = Node<'a, 
 }
 
 pub(super) fn is_triplets(text: &str) -> bool {
-    text.lines()
-        .next()
-        .is_some_and(|line| line.contains("####[(["))
+    text.lines().next().unwrap_or("").contains("####[([")
 }
 
 /// Lines such as `the text####[([0], [1, 2], 'POS')]`.
@@ -66,10 +60,8 @@ pub(super) fn triplets(mut window: Window) -> Result<Loaded> {
             continue;
         }
         let Some((text, triplets)) = line.rsplit_once("####") else {
-            return Err(window
-                .place
-                .at(number)
-                .malformed("expected a text, #### and its triplets"));
+            let place = window.place.at(number);
+            return Err(place.malformed("expected a text, #### and its triplets"));
         };
         let label = agreed(triplets.split('\'').skip(1).step_by(2));
         rows.push(Row::on_line(number, [text, triplets, &label]));
@@ -79,8 +71,7 @@ pub(super) fn triplets(mut window: Window) -> Result<Loaded> {
 
 /// The polarity that all opinions have, or nothing.
 fn agreed<'a>(mut polarities: impl Iterator<Item = &'a str>) -> String {
-    let first = polarities
-        .next()
-        .filter(|&first| polarities.all(|other| other == first));
-    first.and_then(normalize_label).unwrap_or_default()
+    let first = polarities.next().unwrap_or("");
+    let agree = polarities.all(|other| other == first);
+    normalize_label(first).filter(|_| agree).unwrap_or_default()
 }

@@ -11,15 +11,12 @@ pub(super) const SHORT: usize = 80;
 
 /// Whether `cell` is a number, a date or a time.
 pub(super) fn is_numeric(cell: &str) -> bool {
-    let cell = trim(cell);
-    cell.chars()
-        .all(|c| c.is_numeric() || "+-−./:, eETZ".contains(c))
-        && cell.chars().any(char::is_numeric)
+    let is_part = |c: char| c.is_numeric() || "+-−./:, eETZ".contains(c);
+    trim(cell).chars().all(is_part) && cell.contains(char::is_numeric)
 }
 
 pub(super) fn has_arabic(cell: &str) -> bool {
-    cell.chars()
-        .any(|c| matches!(c, '\u{0621}'..='\u{064a}' | '\u{fb50}'..='\u{fefc}'))
+    cell.contains(|c| matches!(c, '\u{0621}'..='\u{064a}' | '\u{fb50}'..='\u{fefc}'))
 }
 
 /// Counts over the cells of one column that are not blank.
@@ -73,10 +70,7 @@ impl Profile {
             self.numbers += times;
         } else if polarity(cell).is_some() {
             self.polarities += times;
-        } else if ["[\"", "[{", "[]"]
-            .iter()
-            .any(|start| cell.starts_with(start))
-        {
+        } else if matches!(cell.as_bytes(), [b'[', b'"' | b'{' | b']', ..]) {
             self.lists += times;
         } else {
             self.sentences += usize::from(cell.split_whitespace().nth(4).is_some()) * times;
@@ -114,12 +108,8 @@ impl Profile {
 
 /// Whether the cells of `row` fit the regular columns; `None` if no column is regular.
 pub(super) fn resembles(profiles: &[Profile], row: &Row) -> Option<bool> {
-    let regular = profiles
-        .iter()
-        .zip(row.cells())
-        .filter(|(own, _)| own.is_regular());
-    let fitting = regular.clone().filter(|(own, cell)| own.fits(cell)).count();
-    Some(regular.count())
-        .filter(|&all| all > 0)
-        .map(|all| fitting * 3 > all * 2)
+    let columns = profiles.iter().zip(row.cells());
+    let regular = columns.filter(|(own, _)| own.is_regular());
+    let all = regular.clone().count();
+    (all > 0).then(|| regular.filter(|(own, cell)| own.fits(cell)).count() * 3 > all * 2)
 }

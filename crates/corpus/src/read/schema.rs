@@ -10,6 +10,7 @@ use super::Records;
 use super::layouts::{KNOWN, RetweetTest, retweet_tests};
 use super::profile::{Profile, has_arabic};
 use crate::spelling::{find, fold, letters, unnamed};
+use crate::table::pick;
 use crate::{Error, Note, Place, ReadOptions, Result, Row};
 
 /// What a column is for.
@@ -34,19 +35,14 @@ impl fmt::Display for Role {
 /// What a usual column name is for, and its rank among those names.
 fn usual(name: &str) -> Option<(Role, usize)> {
     static NAMES: LazyLock<HashMap<String, (Role, usize)>> = LazyLock::new(|| {
-        let texts = KNOWN
-            .texts
-            .iter()
-            .enumerate()
-            .map(|group| (Role::Text, group));
-        let labels = KNOWN.labels.iter().chain(&KNOWN.weak_labels).enumerate();
-        let each = |(role, (rank, names)): (Role, (usize, &'static Vec<String>))| {
-            names.iter().map(move |name| (letters(name), (role, rank)))
-        };
-        texts
-            .chain(labels.map(|group| (Role::Label, group)))
-            .flat_map(each)
-            .collect()
+        let labels = [&KNOWN.labels[..], &KNOWN.weak_labels].concat();
+        let mut names = HashMap::default();
+        for (role, groups) in [(Role::Text, &KNOWN.texts), (Role::Label, &labels)] {
+            for (rank, group) in groups.iter().enumerate() {
+                names.extend(group.iter().map(|name| (letters(name), (role, rank))));
+            }
+        }
+        names
     });
     NAMES.get(&letters(name)).copied()
 }
@@ -60,19 +56,11 @@ pub(crate) fn is_name_for(role: Role, name: &str) -> bool {
     usual(name).is_some_and(|(own, _)| own == role)
 }
 
-#[derive(Clone, Debug)]
-enum Choice {
-    Given(usize),
-    /// The columns that look the part. The choice is evident when there is one.
-    Found(Vec<usize>),
-}
-
-impl Choice {
-    fn column(&self) -> Option<usize> {
-        match self {
-            Self::Given(column) => Some(*column),
-            Self::Found(columns) => columns.first().copied().filter(|_| columns.len() == 1),
-        }
+pub(crate) fn unknown_column(place: &Place, name: &str, columns: &[String]) -> Error {
+    Error::UnknownColumn {
+        place: place.clone(),
+        name: name.to_owned(),
+        columns: columns.to_vec(),
     }
 }
 
@@ -83,8 +71,10 @@ pub(crate) struct Schema {
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) columns: Vec<String>,
     pub(crate) retweets: Vec<RetweetTest>,
-    text: Choice,
-    label: Choice,
+    /// For each role, the columns that look the part. The choice is evident when there is one.
+    candidates: [Vec<usize>; 2],
+    /// For each role, whether the user chose its column.
+    is_given: [bool; 2],
 }
 
 impl Schema {
@@ -94,8 +84,8 @@ impl Schema {
             inputs: Vec::new(),
             columns: vec!["text".to_owned(), "label".to_owned()],
             retweets: Vec::new(),
-            text: Choice::Given(0),
-            label: Choice::Given(1),
+            candidates: [vec![0], vec![1]],
+            is_given: [true; 2],
         }
     }
 
@@ -116,114 +106,79 @@ impl Schema {
             |name: &Option<String>| name.as_deref().map(|name| schema.column(name)).transpose();
         let (text, label) = (given(&options.text_column)?, given(&options.label_column)?);
         if text.is_some() && text == label {
-            return Err(Error::InvalidOption(
-                "the text and the label cannot be the same column".to_owned(),
-            ));
+            let problem = "the text and the label cannot be the same column";
+            return Err(Error::InvalidOption(problem.to_owned()));
         }
         let profiles = Profile::of(sample, schema.columns.len());
-        let judge = |taken: Option<usize>| Judge {
+        let mut judge = Judge {
             names: records.columns(),
             profiles: &profiles,
-            taken: taken.into_iter().collect(),
+            taken: Vec::from_iter(label),
         };
-        schema.text = text.map_or_else(|| Choice::Found(judge(label).texts()), Choice::Given);
-        let labels = || {
-            let mut judge = judge(schema.text.column());
-            judge.taken.extend(prediction_columns(records.columns()));
-            Choice::Found(judge.labels(&records.declared_labels()))
-        };
-        schema.label = label.map_or_else(labels, Choice::Given);
-        schema.retweets = retweet_tests(&schema.columns, schema.text.column());
+        schema.is_given = [text.is_some(), label.is_some()];
+        schema.candidates[Role::Text as usize] = text.map_or_else(|| judge.texts(), |at| vec![at]);
+        let text = schema.role(Role::Text).ok();
+        judge.taken = prediction_columns(judge.names).chain(text).collect();
+        let labels = || judge.labels(&records.declared_labels());
+        schema.candidates[Role::Label as usize] = label.map_or_else(labels, |at| vec![at]);
+        schema.retweets = retweet_tests(&schema.columns, text);
         Ok(schema)
     }
 
     /// The schema of only `columns`, in that order.
     pub(crate) fn select(&self, columns: &[usize]) -> Self {
         let moved = |old: &usize| columns.iter().position(|column| column == old);
-        let choice = |choice: &Choice| match choice {
-            Choice::Given(old) => moved(old).map_or(Choice::Found(Vec::new()), Choice::Given),
-            Choice::Found(old) => Choice::Found(old.iter().filter_map(moved).collect()),
-        };
+        let all_moved = |old: &Vec<usize>| old.iter().filter_map(moved).collect();
         let test = |(old, test): &RetweetTest| Some((moved(old)?, *test));
         Self {
-            columns: columns
-                .iter()
-                .map(|&old| self.columns[old].clone())
-                .collect(),
+            columns: pick(&self.columns, columns),
             retweets: self.retweets.iter().filter_map(test).collect(),
-            text: choice(&self.text),
-            label: choice(&self.label),
+            candidates: self.candidates.each_ref().map(all_moved),
             ..self.clone()
         }
     }
 
     pub(crate) fn column(&self, name: &str) -> Result<usize> {
-        find(&self.columns, name).ok_or_else(|| self.unknown_column(name))
-    }
-
-    pub(crate) fn unknown_column(&self, name: &str) -> Error {
-        Error::UnknownColumn {
-            place: self.place.clone(),
-            name: name.to_owned(),
-            columns: self.columns.clone(),
-        }
-    }
-
-    fn choice(&self, role: Role) -> &Choice {
-        match role {
-            Role::Text => &self.text,
-            Role::Label => &self.label,
-        }
+        find(&self.columns, name).ok_or_else(|| unknown_column(&self.place, name, &self.columns))
     }
 
     pub(crate) fn role(&self, role: Role) -> Result<usize> {
-        self.choice(role).column().ok_or_else(|| {
-            let place = self.place.clone();
-            match self.choice(role) {
-                Choice::Found(columns) if !columns.is_empty() => {
-                    let candidates = columns
-                        .iter()
-                        .map(|&column| self.columns[column].clone())
-                        .collect();
-                    Error::AmbiguousColumn {
-                        place,
-                        role,
-                        candidates,
-                    }
-                }
-                _ => Error::NoColumn {
-                    place,
-                    role,
-                    columns: self.columns.clone(),
-                },
-            }
-        })
+        match &self.candidates[role as usize][..] {
+            [column] => Ok(*column),
+            [] => Err(Error::NoColumn {
+                place: self.place.clone(),
+                role,
+                columns: self.columns.clone(),
+            }),
+            several => Err(Error::AmbiguousColumn {
+                place: self.place.clone(),
+                role,
+                candidates: pick(&self.columns, several),
+            }),
+        }
     }
 
     /// Says which column was taken, unless the user chose it or there is no other.
     pub(crate) fn note_on(&self, role: Role) -> Option<Note> {
-        let choice = self.choice(role);
-        let column = choice
-            .column()
-            .filter(|_| matches!(choice, Choice::Found(_)) && self.columns.len() > 1)?;
-        Some(Note::Column(role, self.columns[column].clone()))
+        let name = &self.columns[self.role(role).ok()?];
+        let is_guess = !self.is_given[role as usize] && self.columns.len() > 1;
+        is_guess.then(|| Note::Column(role, name.clone()))
     }
 
     pub(super) fn note_on_script(&self, sample: &[Row]) -> Option<Note> {
-        let column = self.text.column()?;
+        let column = self.role(Role::Text).ok()?;
         let lacks_arabic =
             !sample.is_empty() && !sample.iter().any(|row| has_arabic(row.cell(column)));
         lacks_arabic.then(|| Note::NoArabic(self.columns[column].clone()))
     }
 }
 
+const JSON_PREDICTION: [&str; 3] = ["label", "confidence", "outcome"];
+
 /// The columns of labels that a model added. They are no one's true labels.
 pub(crate) fn prediction_columns(names: &[String]) -> impl Iterator<Item = usize> {
     (0..names.len()).filter(|&column| {
-        let is_json_label = names[column..]
-            .iter()
-            .take(3)
-            .eq(["label", "confidence", "outcome"]);
+        let is_json_label = names[column..].iter().take(3).eq(JSON_PREDICTION);
         is_json_label || names[column].starts_with("predicted_label")
     })
 }
@@ -251,15 +206,10 @@ impl Judge<'_> {
             let (own, group) = usual(name.rsplit('.').next()?)?;
             (own == role).then(|| (name.matches('.').count(), group))
         };
-        let usable = self.all(|_, profile| test(profile));
-        let best = usable.iter().filter_map(|&column| rank(column)).min();
-        let columns = usable
-            .into_iter()
-            .filter(|&column| best.is_some() && rank(column) == best);
-        (
-            columns.collect(),
-            best.map_or(usize::MAX, |(_, group)| group),
-        )
+        let mut columns = self.all(|column, profile| test(profile) && rank(column).is_some());
+        let best = columns.iter().filter_map(|&column| rank(column)).min();
+        columns.retain(|&column| rank(column) == best);
+        (columns, best.map_or(usize::MAX, |(_, group)| group))
     }
 
     fn texts(&self) -> Vec<usize> {
@@ -291,18 +241,14 @@ impl Judge<'_> {
         let (named, group) = self.named(Role::Label, |_| true);
         let polar =
             self.all(|_, cells| cells.polarities > 0 && cells.polarities * 5 >= cells.filled);
-        let strong = if group < KNOWN.labels.len() {
-            &named[..]
-        } else {
-            &[]
-        };
+        let strong = self.all(|at, _| group < KNOWN.labels.len() && named.contains(&at));
         let both = |a: &[usize], b: &[usize]| self.all(|at, _| a.contains(&at) && b.contains(&at));
         // A named column of repeated values may be a company or a city, so only nameless ones count.
         let nameless = |column: usize| self.names[column] == unnamed(column);
         first_found([
             both(declared, &polar),
-            both(strong, &polar),
-            strong.to_vec(),
+            both(&strong, &polar),
+            strong,
             both(declared, declared),
             polar.clone(),
             named.clone(),
@@ -312,8 +258,6 @@ impl Judge<'_> {
 }
 
 fn first_found<const N: usize>(tries: [Vec<usize>; N]) -> Vec<usize> {
-    tries
-        .into_iter()
-        .find(|columns| !columns.is_empty())
-        .unwrap_or_default()
+    let found = tries.into_iter().find(|columns| !columns.is_empty());
+    found.unwrap_or_default()
 }

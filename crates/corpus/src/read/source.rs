@@ -29,9 +29,7 @@ pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
     }
     let place = Place::of(source);
     let exists = source.try_exists().map_err(|error| place.io(error))?;
-    let dataset = source
-        .to_str()
-        .and_then(|name| Catalogue::builtin().get(name));
+    let dataset = Catalogue::builtin().get(&source.to_string_lossy());
     // Inside the data folder, `msac` is also the folder that holds that data set.
     let is_own_folder = |dataset: &CatalogueEntry| {
         let mut paths = dataset.files.iter().map(|file| Path::new(&file.path));
@@ -52,65 +50,41 @@ pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
 impl CatalogueEntry {
     /// Opens the copy under `folder`. What `options` leaves unset comes from the layout.
     pub fn open(&self, folder: &Path, options: &ReadOptions) -> Result<RowReader> {
-        let options = ReadOptions {
-            live: false,
-            ..self.layout.complete(options)
-        };
+        let mut options = self.layout.complete(options);
+        options.live = false;
         let mut reader = if self.supply == Supply::Embedded {
             RowReader::from_reader(SAMPLE, &self.name, &options)?
         } else {
-            let paths = self.paths(folder);
+            let (paths, place) = (self.paths(folder), Place::named(&self.name));
             if let Some(missing) = paths.iter().find(|path| !path.is_file()) {
                 return Err(self.missing(missing));
             }
-            let parts = paths
-                .iter()
-                .map(|path| Part::new(None, path.clone(), false));
-            let place = Place::named(&self.name);
-            let joined = Joined::new(
-                parts.collect(),
-                self.layout.filter.as_ref(),
-                &place,
-                &options,
-            )?;
+            let parts = paths.iter().cloned().map(Part::unlabelled).collect();
+            let joined = Joined::new(parts, self.layout.filter.as_ref(), &place, &options)?;
             RowReader::new(Box::new(joined), place, paths, &options)?
         };
-        reader.notes.extend(
-            self.caution
-                .iter()
-                .map(|caution| Note::Dataset(format!("{}: {caution}", self.name))),
-        );
+        let note = |caution| Note::Dataset(format!("{}: {caution}", self.name));
+        reader.notes.extend(self.caution.as_ref().map(note));
         Ok(reader)
     }
 }
 
 /// Whether a standard stream is redirected to a file, and is not a pipe or a terminal.
 pub(crate) fn is_file(handle: io::Result<Handle>) -> bool {
-    handle
-        .and_then(|handle| handle.as_file().metadata())
-        .is_ok_and(|file| file.is_file())
+    handle.is_ok_and(|handle| handle.as_file().metadata().is_ok_and(|file| file.is_file()))
 }
 
 /// The bytes of a path or of `-`, with the options for them: a file is never live.
 pub(super) fn bytes(path: &Path, options: &ReadOptions) -> Result<(Stream, Place, ReadOptions)> {
-    let (stream, place, is_file): (Stream, _, _) = if path == Path::new("-") {
-        (
-            Box::new(io::stdin()),
-            Place::named("standard input"),
-            is_file(Handle::stdin()),
-        )
-    } else {
-        let file = File::open(path).map_err(|error| Place::of(path).io(error))?;
-        (Box::new(file), Place::of(path), path.is_file())
-    };
-    Ok((
-        stream,
-        place,
-        ReadOptions {
-            live: options.live && !is_file,
-            ..options.clone()
-        },
-    ))
+    let mut options = options.clone();
+    if path == Path::new("-") {
+        options.live &= !is_file(Handle::stdin());
+        let place = Place::named("standard input");
+        return Ok((Box::new(io::stdin()), place, options));
+    }
+    options.live &= !path.is_file();
+    let file = File::open(path).map_err(|error| Place::of(path).io(error))?;
+    Ok((Box::new(file), Place::of(path), options))
 }
 
 /// Whether a file that starts with `head` is a zip archive or an old Office file.
@@ -124,14 +98,11 @@ pub(super) fn open_stream(
     options: &ReadOptions,
 ) -> Result<Box<dyn Records>> {
     let mut head = Vec::new();
-    stream
-        .by_ref()
-        .take(3)
-        .read_to_end(&mut head)
-        .map_err(|error| place.io(error))?;
+    let read = stream.by_ref().take(3).read_to_end(&mut head);
+    read.map_err(|error| place.io(error))?;
     if head.starts_with(b"\x1f\x8b") {
-        return Err(place
-            .malformed("this is compressed with gzip: unpack it, or pipe it in with `gzip -dc`"));
+        let problem = "this is compressed with gzip: unpack it, or pipe it in with `gzip -dc`";
+        return Err(place.malformed(problem));
     }
     let is_workbook = is_workbook(&head) || options.format == Some(Format::Xlsx);
     let stream = Box::new(Cursor::new(head).chain(stream));

@@ -11,16 +11,17 @@ use crate::row::Kind;
 use crate::write::formula;
 
 /// Which quotes at the start of a cell enclose it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Enclose {
     /// Those that close properly.
+    #[default]
     Any,
     /// Those that close properly on the same line.
     WithinLine,
     Never,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Splitter {
     /// Equal to `line_end` when there is only one column.
     pub(super) delimiter: u8,
@@ -88,22 +89,17 @@ impl Splitter {
                     end
                 }
             };
-            match bytes.get(end) {
-                None => {
-                    return view.is_last.then_some(Split {
-                        bytes: end,
-                        ..split
-                    });
+            split.bytes = match bytes[end..] {
+                [] if !view.is_last => return None,
+                [] => end,
+                [b'\r', b'\n', ..] if self.line_end == b'\r' => end + 2,
+                [byte, ..] if byte == self.line_end => end + 1,
+                _ => {
+                    start = end + 1;
+                    continue;
                 }
-                Some(&byte) if byte == self.line_end => {
-                    let pair = byte == b'\r' && bytes.get(end + 1) == Some(&b'\n');
-                    return Some(Split {
-                        bytes: end + 1 + usize::from(pair),
-                        ..split
-                    });
-                }
-                Some(_) => start = end + 1,
-            }
+            };
+            return Some(split);
         }
     }
 
@@ -139,9 +135,8 @@ impl Splitter {
     /// `quote` and the end of the cell whose content begins at `start`, if that quote closes it.
     fn closing(&self, bytes: &[u8], start: usize, quote: usize) -> Option<(usize, usize)> {
         let end = self.skip_spaces(bytes, quote + 1);
-        let closes = bytes
-            .get(end)
-            .is_none_or(|&byte| byte == self.delimiter || byte == self.line_end);
+        let is_end = |&byte: &u8| byte == self.delimiter || byte == self.line_end;
+        let closes = bytes.get(end).is_none_or(is_end);
         let holds = |byte| memchr(byte, &bytes[start..quote]).is_some();
         let allowed = self.enclose == Enclose::Any || !holds(self.line_end);
         let needed = !self.keep_quotations || holds(self.line_end) || holds(self.delimiter);

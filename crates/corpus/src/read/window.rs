@@ -14,7 +14,7 @@ use crate::{Error, Place, ReadOptions, Result};
 pub(super) type Stream = Box<dyn Read + Send>;
 
 /// Small enough to be checked and copied while it is still in the cache.
-const READ_BYTES: usize = 128 << 10;
+const READ_BYTES: u64 = 128 << 10;
 
 /// How long after its first line a live stream's layout is fixed.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -55,13 +55,11 @@ pub(super) struct View<'a> {
 
 /// The stream as UTF-8, by its byte-order mark or else by `encoding`.
 fn decode(stream: Stream, encoding: Option<&str>) -> Result<Stream> {
+    let unknown =
+        |label| format!("unknown encoding {label}: try windows-1256, iso-8859-6 or utf-16le");
     let named = |label: &str| {
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            let label = quote(label);
-            Error::InvalidOption(format!(
-                "unknown encoding {label}: try windows-1256, iso-8859-6 or utf-16le"
-            ))
-        })
+        let encoding = Encoding::for_label_no_replacement(label.as_bytes());
+        encoding.ok_or_else(|| Error::InvalidOption(unknown(quote(label))))
     };
     // UTF-8 passes through undecoded, so that damage is reported rather than replaced.
     let encoding = encoding.map(named).transpose()?.filter(|&own| own != UTF_8);
@@ -77,7 +75,7 @@ fn decode(stream: Stream, encoding: Option<&str>) -> Result<Stream> {
 fn relay(mut stream: Stream) -> Supply {
     let (sender, blocks) = sync_channel(64);
     std::thread::spawn(move || {
-        let mut block = vec![0; READ_BYTES];
+        let mut block = vec![0; READ_BYTES as usize];
         loop {
             let read = stream.read(&mut block).map(|bytes| block[..bytes].to_vec());
             let is_last = read.as_ref().map_or(true, Vec::is_empty);
@@ -93,10 +91,9 @@ impl Window {
     pub(super) fn new(stream: Stream, place: Place, options: &ReadOptions) -> Result<Self> {
         let stream = decode(stream, options.encoding.as_deref())?;
         let mut window = Self {
-            supply: if options.live {
-                relay(stream)
-            } else {
-                Supply::Direct(stream)
+            supply: match options.live {
+                true => relay(stream),
+                false => Supply::Direct(stream),
             },
             pending: Vec::new(),
             text: String::new(),
@@ -114,9 +111,8 @@ impl Window {
         let text = &window.text;
         let head = &text.as_bytes()[..text.len().min(1024)];
         if head.iter().filter(|&&byte| byte < b'\x08').count() * 3 > head.len() {
-            return Err(Error::NotText {
-                place: window.place,
-            });
+            let place = window.place;
+            return Err(Error::NotText { place });
         }
         let count = |end| text.matches(end).count();
         let has_bare_return = text.lines().next().is_some_and(|line| line.contains('\r'));
@@ -167,18 +163,14 @@ impl Window {
         }
     }
 
-    /// Moves past the next line, and returns it. On a live stream, `None` may be a pause.
-    pub(super) fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+    /// Moves past the next line, and returns it with its number. On a live stream, `None` may be a pause.
+    pub(super) fn next_line(&mut self) -> Result<Option<(u64, &str)>> {
         self.advance(0)?;
-        let View {
-            text,
-            is_last,
-            is_open,
-        } = self.view();
-        let length = match memchr::memchr(self.line_end, text.as_bytes()) {
+        let view = self.view();
+        let length = match memchr::memchr(self.line_end, view.text.as_bytes()) {
             Some(end) => end + 1,
-            None if is_open || text.is_empty() => return Ok(None),
-            None if is_last => text.len(),
+            None if view.is_open || view.text.is_empty() => return Ok(None),
+            None if view.is_last => view.text.len(),
             None => return Err(self.here().record_too_large()),
         };
         self.start += length;
@@ -223,9 +215,7 @@ impl Window {
             self.text.drain(..std::mem::take(&mut self.start));
         }
         let read = match &mut self.supply {
-            Supply::Direct(stream) => stream
-                .take(READ_BYTES as u64)
-                .read_to_end(&mut self.pending),
+            Supply::Direct(stream) => stream.take(READ_BYTES).read_to_end(&mut self.pending),
             Supply::Relayed(blocks) => {
                 let patience = until.map_or(Duration::MAX, |until| until - Instant::now());
                 let block = match blocks.recv_timeout(patience) {
@@ -249,14 +239,9 @@ impl Window {
             let line = self.line + self.count_lines(&self.text[self.start..]);
             // Other encodings are valid UTF-8 only by chance, a letter or two at a time.
             let is_mixed = self.text.chars().filter(|c| !c.is_ascii()).nth(3).is_some();
-            return Err(Error::NotUtf8 {
-                place: self.place.at(line),
-                is_mixed,
-            });
+            let place = self.place.at(line);
+            return Err(Error::NotUtf8 { place, is_mixed });
         }
         Ok(true)
     }
 }
-
-/// A line's number and its text.
-pub(super) type Line<'a> = (u64, &'a str);

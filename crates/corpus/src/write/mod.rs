@@ -45,10 +45,8 @@ impl<'a> Value<'a> {
 enum Encoder {
     Delimited(Box<csv::Writer<Output>>),
     JsonLines(Output),
-    JsonArray {
-        output: Output,
-        has_rows: bool,
-    },
+    /// With what goes before the next row: a bracket, and then commas.
+    JsonArray(Output, char),
     #[cfg(feature = "xlsx")]
     Xlsx(Output, Box<xlsx::Sheet>),
 }
@@ -99,19 +97,17 @@ impl RowWriter {
     ) -> Result<Self> {
         let path = destination.as_ref();
         let to_stdout = path == Path::new("-") || path == Path::new("/dev/stdout");
-        let place = if to_stdout {
-            Place::named("standard output")
-        } else {
-            Place::of(path)
+        let place = match to_stdout {
+            true => Place::named("standard output"),
+            false => Place::of(path),
         };
         check_destination(path, inputs)?;
-        let is_plain = path
-            .extension()
-            .is_none_or(|own| own.eq_ignore_ascii_case("txt"));
-        let format = format
-            .or(Format::from_path(path))
-            .or(is_plain.then_some(Format::Csv));
-        let format = format.ok_or_else(|| unwritable(&place))?;
+        let extension = path.extension();
+        let is_plain = extension.is_none_or(|own| own.eq_ignore_ascii_case("txt"));
+        let format = format.or(Format::from_path(path));
+        let Some(format) = format.or(is_plain.then_some(Format::Csv)) else {
+            return Err(unwritable(&place));
+        };
         let output = match to_stdout {
             true => Output::device(io::stdout()),
             false => Output::file(path).map_err(|error| place.io(error))?,
@@ -147,34 +143,33 @@ impl RowWriter {
         let moved = |&name: &&str| (name.to_owned(), names.claim(&format!("input_{name}")));
         let added = Vec::from_iter(added.iter().map(moved));
         for (name, moved) in &added {
-            for taken in columns.iter_mut().filter(|own| is_json && *own == name) {
-                taken.clone_from(moved);
-            }
-            columns.push(if is_json {
-                name.clone()
+            if is_json {
+                let taken = columns.iter_mut().filter(|own| *own == name);
+                taken.for_each(|taken| taken.clone_from(moved));
+                columns.push(name.clone());
             } else {
-                names.claim(name)
-            });
+                columns.push(names.claim(name));
+            }
         }
+        let mut guarded = guards.then_some(0);
         let encoder = match format {
             Format::JsonLines => Encoder::JsonLines(output),
-            Format::Json => Encoder::JsonArray {
-                output,
-                has_rows: false,
-            },
+            Format::Json => Encoder::JsonArray(output, '['),
             _ if columns.len() > limits::COLUMNS => return Err(place.too_many_columns()),
             Format::Csv | Format::Tsv => {
                 let mut style = csv::WriterBuilder::new();
+                style.delimiter(if format == Format::Csv { b',' } else { b'\t' });
                 // This quotes semicolons too: Excel splits on its locale's delimiter.
-                style
-                    .delimiter(if format == Format::Csv { b',' } else { b'\t' })
-                    .comment(Some(b';'));
+                style.comment(Some(b';'));
                 // Excel needs the byte-order mark to read UTF-8; the next program in a pipe does not.
                 if matches!(output, Output::Staged(..)) {
                     write!(output, "\u{feff}").map_err(|error| place.io(error))?;
                     style.terminator(csv::Terminator::CRLF);
                 }
-                Encoder::Delimited(Box::new(style.from_writer(output)))
+                let mut csv = Box::new(style.from_writer(output));
+                let names = columns.iter().map(|name| (name.as_str(), Kind::Text));
+                write_record(&mut csv, names, &mut guarded).map_err(failure(&place, true))?;
+                Encoder::Delimited(csv)
             }
             Format::Xlsx if matches!(output, Output::Terminal(..)) => {
                 return Err(place.malformed("a workbook cannot go to a terminal: give a path"));
@@ -185,23 +180,15 @@ impl RowWriter {
             Format::Xlsx => return Err(Error::XlsxDisabled { place }),
             Format::Arff | Format::Lines => return Err(unwritable(&place)),
         };
-        let mut writer = Self {
+        Ok(Self {
             encoder,
             place,
             columns,
             added,
-            guarded: guards.then_some(0),
+            guarded,
             may_close: true,
             broken: false,
-        };
-        if let Encoder::Delimited(csv) = &mut writer.encoder {
-            let names = writer
-                .columns
-                .iter()
-                .map(|name| (name.as_str(), Kind::Text));
-            write_record(csv, names, &mut writer.guarded).map_err(|error| writer.failure(error))?;
-        }
-        Ok(writer)
+        })
     }
 
     /// The names of all the columns, as they are written.
@@ -211,12 +198,8 @@ impl RowWriter {
 
     /// Writes `row`, then the `added` cells.
     pub fn write(&mut self, row: &Row, added: &[Value<'_>]) -> Result<()> {
-        self.write_cells(
-            row.cells.len(),
-            |column| row.cells.typed(column),
-            &row.json,
-            added,
-        )
+        let cell = |column: usize| row.cells.typed(column);
+        self.write_cells(row.cells.len(), cell, &row.json, added)
     }
 
     /// Writes one row of `table`, then the `added` cells.
@@ -244,10 +227,8 @@ impl RowWriter {
     ) -> Result<()> {
         let (own, more) = (self.columns.len() - self.added.len(), self.added.len());
         if (width, added.len()) != (own, more) {
-            let problem = format!(
-                "{}: a row needs {own} cells and {more} added ones",
-                self.place
-            );
+            let place = &self.place;
+            let problem = format!("{place}: a row needs {own} cells and {more} added ones");
             return Err(Error::InvalidOption(problem));
         }
         let was_broken = std::mem::replace(&mut self.broken, true);
@@ -259,50 +240,35 @@ impl RowWriter {
         let write_object = |output: &mut Output| {
             // A row that came from JSON is written as it came, and only the added cells are new.
             let new = if object.is_empty() { 0 } else { own }..own + more;
-            objects::write(
-                output,
-                object,
-                &self.added,
-                new.map(|at| (&self.columns[at], cell(at))),
-            )
+            let new = new.map(|at| (&self.columns[at], cell(at)));
+            objects::write(output, object, &self.added, new)
         };
         let cells = (0..own + more).map(cell);
         let written = match &mut self.encoder {
             Encoder::Delimited(csv) => write_record(csv, cells, &mut self.guarded),
             Encoder::JsonLines(output) => write_object(output).and_then(|()| writeln!(output)),
-            Encoder::JsonArray { output, has_rows } => {
-                let before = if std::mem::replace(has_rows, true) {
-                    ','
-                } else {
-                    '['
-                };
-                writeln!(output, "{before}").and_then(|()| write_object(output))
+            Encoder::JsonArray(output, before) => {
+                writeln!(output, "{}", std::mem::replace(before, ','))
+                    .and_then(|()| write_object(output))
             }
             #[cfg(feature = "xlsx")]
             Encoder::Xlsx(_, sheet) => Ok(sheet.write(cells)?),
         };
-        written.map_err(|error| self.failure(error))?;
+        written.map_err(failure(&self.place, self.may_close))?;
         self.broken = was_broken;
         Ok(())
-    }
-
-    fn failure(&self, error: io::Error) -> Error {
-        match error.kind() {
-            io::ErrorKind::BrokenPipe if self.may_close => Error::OutputClosed,
-            _ => self.place.io(error),
-        }
     }
 
     /// Passes the rows so far to a stream's reader. A file still appears only on `finish`.
     pub fn flush(&mut self) -> Result<()> {
         let flushed = match &mut self.encoder {
             Encoder::Delimited(csv) => csv.flush(),
-            Encoder::JsonLines(output) | Encoder::JsonArray { output, .. } => output.flush(),
+            Encoder::JsonLines(output) | Encoder::JsonArray(output, _) => output.flush(),
             #[cfg(feature = "xlsx")]
             Encoder::Xlsx(..) => Ok(()),
         };
         self.broken |= flushed.is_err();
-        flushed.map_err(|error| self.failure(error))
+        flushed.map_err(failure(&self.place, self.may_close))
     }
 
     /// How many cells so far got an apostrophe, so that a spreadsheet will not run them.
@@ -311,28 +277,23 @@ impl RowWriter {
     }
 
     /// Completes the output, and puts a file in place.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(self) -> Result<()> {
         if self.broken {
-            return Err(self
-                .place
-                .malformed("the output is incomplete, because a row could not be written"));
+            let problem = "the output is incomplete, because a row could not be written";
+            return Err(self.place.malformed(problem));
         }
-        let spent = Encoder::JsonLines(Output::stream(io::sink()));
-        let (mut output, end) = match std::mem::replace(&mut self.encoder, spent) {
-            Encoder::Delimited(csv) => (
-                csv.into_inner()
-                    .map_err(|error| self.failure(error.into_error()))?,
-                Vec::new(),
-            ),
-            Encoder::JsonLines(output) => (output, Vec::new()),
-            Encoder::JsonArray { output, has_rows } => {
-                (output, if has_rows { "\n]\n" } else { "[]\n" }.into())
-            }
+        let committed = match self.encoder {
+            Encoder::Delimited(csv) => match csv.into_inner() {
+                Ok(output) => output.commit(b""),
+                Err(error) => Err(error.into_error()),
+            },
+            Encoder::JsonLines(output) => output.commit(b""),
+            Encoder::JsonArray(output, '[') => output.commit(b"[]\n"),
+            Encoder::JsonArray(output, _) => output.commit(b"\n]\n"),
             #[cfg(feature = "xlsx")]
-            Encoder::Xlsx(output, sheet) => (output, sheet.into_bytes()?),
+            Encoder::Xlsx(output, sheet) => output.commit(&sheet.into_bytes()?),
         };
-        let committed = output.write_all(&end).and_then(|()| output.commit());
-        committed.map_err(|error| self.failure(error))
+        committed.map_err(failure(&self.place, self.may_close))
     }
 }
 
@@ -356,10 +317,16 @@ fn write_record<'a>(
         })
 }
 
+fn failure(place: &Place, may_close: bool) -> impl Fn(io::Error) -> Error {
+    move |error| match error.kind() {
+        io::ErrorKind::BrokenPipe if may_close => Error::OutputClosed,
+        _ => place.io(error),
+    }
+}
+
 fn unwritable(place: &Place) -> Error {
-    Error::InvalidOption(format!(
-        "{place}: rows can be written as .csv, .tsv, .xlsx, .jsonl or .json"
-    ))
+    let problem = format!("{place}: rows can be written as .csv, .tsv, .xlsx, .jsonl or .json");
+    Error::InvalidOption(problem)
 }
 
 impl fmt::Debug for RowWriter {

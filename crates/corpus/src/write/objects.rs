@@ -18,11 +18,8 @@ pub(super) fn write<'a>(
 ) -> io::Result<()> {
     let mut serializer = serde_json::Serializer::new(out);
     let mut object = serializer.serialize_map(None)?;
-    for (name, value) in if base.is_empty() {
-        Vec::new()
-    } else {
-        json::fields(base)?
-    } {
+    let own = (!base.is_empty()).then(|| json::fields(base));
+    for (name, value) in own.transpose()?.unwrap_or_default() {
         let moved = added.iter().find(|(taken, _)| *taken == name);
         object.serialize_entry(moved.map_or(&*name, |(_, free)| free), value)?;
     }

@@ -18,23 +18,19 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
         let problem = "this cannot go to standard output: give the name of a file";
         return Err(Error::InvalidOption(problem.to_owned()));
     }
-    let write = |mut output: Output| output.write_all(bytes).and_then(|()| output.commit());
-    let written = Output::file(path.as_ref()).and_then(write);
+    let written = Output::file(path.as_ref()).and_then(|output| output.commit(bytes));
     written.map_err(|error| Place::of(path.as_ref()).io(error))
 }
 
 /// Fails if writing to `destination`, a path or `-`, would change one of `inputs` or has no folder
 /// to go in. Call it before long work.
 pub fn check_destination(destination: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<()> {
-    let (path, place) = match destination.as_ref() {
-        path if path == Path::new("-") => {
-            (Path::new("/dev/stdout"), Place::named("standard output"))
-        }
-        path => {
-            fs::metadata(parent(path)).map_err(|error| Place::of(path).io(error))?;
-            (path, Place::of(path))
-        }
-    };
+    let (mut path, mut place) = (destination.as_ref(), Place::of(destination.as_ref()));
+    if path == Path::new("-") {
+        (path, place) = (Path::new("/dev/stdout"), Place::named("standard output"));
+    } else {
+        fs::metadata(parent(path)).map_err(|error| place.io(error))?;
+    }
     let folder = fs::canonicalize(parent(path)).unwrap_or_default();
     let touches = |input: &PathBuf| match input.is_file() && path.is_file() {
         true => same_file::is_same_file(input, path).unwrap_or(false),
@@ -47,9 +43,7 @@ pub fn check_destination(destination: impl AsRef<Path>, inputs: &[PathBuf]) -> R
 }
 
 fn parent(path: &Path) -> &Path {
-    let parent = path
-        .parent()
-        .filter(|parent| !parent.as_os_str().is_empty());
+    let parent = path.parent().filter(|&parent| parent != Path::new(""));
     parent.unwrap_or(Path::new("."))
 }
 
@@ -83,15 +77,15 @@ impl Output {
             _ => {
                 let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
                 let file = tempfile::tempfile_in(parent(&path))?;
-                Ok(Self::Staged(
-                    BufWriter::with_capacity(BUFFER_BYTES, file),
-                    path,
-                ))
+                let file = BufWriter::with_capacity(BUFFER_BYTES, file);
+                Ok(Self::Staged(file, path))
             }
         }
     }
 
-    pub(super) fn commit(mut self) -> io::Result<()> {
+    /// Writes the `last` bytes, and puts a file in place.
+    pub(super) fn commit(mut self, last: &[u8]) -> io::Result<()> {
+        self.write_all(last)?;
         self.flush()?;
         if let Self::Staged(staged, path) = &mut self {
             let mut file = AtomicWriteFile::open(path)?;

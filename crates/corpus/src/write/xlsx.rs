@@ -7,7 +7,7 @@ use crate::row::Kind;
 use crate::{Place, Result, Role};
 
 const EXCEL_ROWS: u32 = 1_048_576;
-const EXCEL_CELL_CHARACTERS: usize = 32_767;
+const EXCEL_CELL: usize = 32_767;
 /// Excel keeps 15 digits, and shows more than 11 as `1.2E+11`.
 const EXCEL_WHOLE_DIGITS: usize = 11;
 const EXCEL_DIGITS: usize = 15;
@@ -21,14 +21,10 @@ pub(super) struct Sheet {
 /// The number that `text` spells, if Excel would show it the same: not `007`, `+966…` or a long id.
 fn exact_number(text: &str) -> Option<f64> {
     let whole = text.split('.').next()?.trim_start_matches('-');
-    if whole.len() > EXCEL_WHOLE_DIGITS
-        || text.bytes().filter(u8::is_ascii_digit).count() > EXCEL_DIGITS
-    {
-        return None;
-    }
-    text.parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite() && text != "-0" && number.to_string() == text)
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    let fits = whole.len() <= EXCEL_WHOLE_DIGITS && digits <= EXCEL_DIGITS;
+    let number: f64 = fits.then(|| text.parse().ok())??;
+    (number.is_finite() && text != "-0" && number.to_string() == text).then_some(number)
 }
 
 impl Sheet {
@@ -59,22 +55,15 @@ impl Sheet {
     ) -> Result<()> {
         let (row, place) = (self.next_row, &self.place);
         if row == EXCEL_ROWS {
-            return Err(
-                place.too_large("rows for Excel (CSV has room for more)", EXCEL_ROWS.into())
-            );
+            return Err(place.too_large("rows for Excel (CSV has room for more)", row.into()));
         }
-        let sheet = self
-            .workbook
-            .worksheet_from_index(0)
-            .map_err(|error| place.malformed(error))?;
+        let sheet = &mut self.workbook.worksheets_mut()[0];
         for (value, column) in values.zip(0..) {
             write_cell(sheet, row, column, value).map_err(|error| {
                 let place = place.at(u64::from(row) + 1);
+                let what = "characters in a cell for Excel (CSV has room for more)";
                 match error {
-                    XlsxError::MaxStringLengthExceeded => place.too_large(
-                        "characters in a cell for Excel (CSV has room for more)",
-                        EXCEL_CELL_CHARACTERS as u64,
-                    ),
+                    XlsxError::MaxStringLengthExceeded => place.too_large(what, EXCEL_CELL as u64),
                     other => place.malformed(other),
                 }
             })?;
@@ -84,9 +73,8 @@ impl Sheet {
     }
 
     pub(super) fn into_bytes(mut self) -> Result<Vec<u8>> {
-        self.workbook
-            .save_to_buffer()
-            .map_err(|error| self.place.malformed(error))
+        let bytes = self.workbook.save_to_buffer();
+        bytes.map_err(|error| self.place.malformed(error))
     }
 }
 
@@ -118,9 +106,7 @@ fn write_cell(
             sheet.write_boolean(row, column, text.eq_ignore_ascii_case("true"))
         }
         // Excel counts an emoji as two characters.
-        _ if text.encode_utf16().count() > EXCEL_CELL_CHARACTERS => {
-            Err(XlsxError::MaxStringLengthExceeded)
-        }
+        _ if text.encode_utf16().count() > EXCEL_CELL => Err(XlsxError::MaxStringLengthExceeded),
         _ => sheet.write_string(row, column, text),
     }
     .map(drop)

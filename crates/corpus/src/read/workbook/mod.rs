@@ -27,11 +27,13 @@ fn too_large(place: &Place) -> Error {
     place.too_large("bytes in the unpacked workbook", WORKBOOK_BYTES)
 }
 
-fn damaged(place: &Place, error: impl std::fmt::Display) -> Error {
-    place.malformed(format!(
-        "this is not a readable workbook ({error}). If it is an archive, unpack it; if it has a \
-         password, save it without"
-    ))
+fn damaged<E: std::fmt::Display>(place: &Place) -> impl Fn(E) -> Error {
+    move |error| {
+        place.malformed(format!(
+            "this is not a readable workbook ({error}). If it is an archive, unpack it; if it has a \
+             password, save it without"
+))
+    }
 }
 
 pub(super) fn read(stream: Stream, place: &Place, options: &ReadOptions) -> Result<Loaded> {
@@ -40,21 +42,16 @@ pub(super) fn read(stream: Stream, place: &Place, options: &ReadOptions) -> Resu
     if read.map_err(|error| place.io(error))? as u64 > WORKBOOK_BYTES {
         return Err(too_large(place));
     }
-    let is_archive = bytes.starts_with(b"PK");
-    let survey = if is_archive {
-        Survey::of(&bytes, place)?
-    } else {
-        Survey::default()
-    };
-    let file = Cursor::new(bytes.as_slice());
-    let sheets = match (is_archive, survey.is_ods) {
-        (false, _) => Sheets::Xls(Xls::new(file).map_err(|error| damaged(place, error))?),
-        (_, true) => Sheets::Ods(Ods::new(file).map_err(|error| damaged(place, error))?),
-        (_, false) => Sheets::Xlsx(Xlsx::new(file).map_err(|error| damaged(place, error))?),
+    let survey = bytes.starts_with(b"PK").then(|| Survey::of(&bytes, place));
+    let (survey, file) = (survey.transpose()?, Cursor::new(bytes.as_slice()));
+    let sheets = match survey.as_ref().map(|survey| survey.is_ods) {
+        None => Sheets::Xls(Xls::new(file).map_err(damaged(place))?),
+        Some(true) => Sheets::Ods(Ods::new(file).map_err(damaged(place))?),
+        Some(false) => Sheets::Xlsx(Xlsx::new(file).map_err(damaged(place))?),
     };
     let mut workbook = Workbook {
         sheets,
-        survey,
+        survey: survey.unwrap_or_default(),
         place,
     };
     let (name, others) = workbook.choose_sheet(options)?;
@@ -66,17 +63,13 @@ pub(super) fn read(stream: Stream, place: &Place, options: &ReadOptions) -> Resu
     workbook.fill_merged(&name, &mut rows[start.first_data_row()..])?;
     let width = rows[start.row..].iter().map(|row| row.cells.used()).max();
     let columns = start.names(&rows, width.unwrap_or(1));
-    let notes = (!others.is_empty()).then_some(Note::Sheet(name, others));
-    let notes = notes
-        .into_iter()
-        .chain(start.notes(&rows, options))
-        .collect();
-    let rows = rows.into_iter().skip(start.first_data_row());
-    let rows = rows.filter(|row| !row.is_blank()).collect();
-    Ok(Loaded {
-        notes,
-        ..Loaded::new(columns, rows)
-    })
+    let mut notes = Vec::from_iter((!others.is_empty()).then_some(Note::Sheet(name, others)));
+    notes.extend(start.notes(&rows, options));
+    rows.drain(..start.first_data_row());
+    rows.retain(|row| !row.is_blank());
+    let mut sheet = Loaded::new(columns, rows);
+    sheet.notes = notes;
+    Ok(sheet)
 }
 
 impl Workbook<'_> {
@@ -85,11 +78,8 @@ impl Workbook<'_> {
     fn choose_sheet(&mut self, options: &ReadOptions) -> Result<(String, Vec<String>)> {
         if let Some(wanted) = &options.sheet {
             let mut names = self.sheets.sheet_names();
-            let missing = format!(
-                "there is no sheet {}. The sheets are {}",
-                quote(wanted),
-                list(&names)
-            );
+            let (asked, all) = (quote(wanted), list(&names));
+            let missing = format!("there is no sheet {asked}. The sheets are {all}");
             let found = find(&names, wanted).ok_or_else(|| self.place.malformed(missing))?;
             return Ok((names.remove(found), Vec::new()));
         }
@@ -108,12 +98,8 @@ impl Workbook<'_> {
                 None => header.iter().any(|name| is_name_for(Role::Text, name)),
             };
             let has_rows = start.data(&rows).next().is_some();
-            scores.push((
-                has_rows,
-                start.is_named && has_text,
-                start.has_header,
-                start.width > 1,
-            ));
+            let names_text = start.is_named && has_text;
+            scores.push((has_rows, names_text, start.has_header, start.width > 1));
         }
         let best = (0..names.len()).rev().max_by_key(|&sheet| scores[sheet]);
         let best = best.ok_or_else(|| self.place.empty("visible sheets"))?;
@@ -125,26 +111,22 @@ impl Workbook<'_> {
         let (place, mut rows, mut bytes) = (self.place, vec![Row::new()], 0);
         let mut put = |position: (u32, u32), value: &Data| {
             let (line, column) = (u64::from(position.0) + 1, position.1 as usize);
-            let (text, kind) = self
-                .survey
-                .long_integer(position, value)
-                .unwrap_or_else(|| show(value));
+            let digits = self.survey.long_integer(position, value);
+            let (text, kind) = digits.unwrap_or_else(|| show(value));
             if text.is_empty() {
                 return Ok(true);
             }
             let last = rows[rows.len() - 1].line;
             rows.extend((line > last + 1).then(Row::new));
             rows.extend((line > last).then(|| Row::on_line(line, [""; 0])));
-            let (count, cells) = (
-                rows.len(),
-                &mut rows.last_mut().expect("it has a row").cells,
-            );
+            let count = rows.len();
+            let cells = &mut rows[count - 1].cells;
             // One shared string can be used by any number of cells.
             bytes += text.len() as u64;
             match () {
                 _ if column >= COLUMNS => Err(place.at(line).too_many_columns()),
                 _ if line < last || column < cells.len() => {
-                    Err(damaged(&place.at(line), "its cells are out of order"))
+                    Err(damaged(&place.at(line))("its cells are out of order"))
                 }
                 _ if bytes > WORKBOOK_BYTES => Err(too_large(place)),
                 _ => {
@@ -155,17 +137,12 @@ impl Workbook<'_> {
         };
         if let Sheets::Xlsx(xlsx) = &mut self.sheets {
             // A range would take memory for every empty cell.
-            let mut cells = xlsx
-                .worksheet_cells_reader(name)
-                .map_err(|error| damaged(place, error))?;
-            while let Some(cell) = cells.next_cell().map_err(|error| damaged(place, error))?
+            let mut cells = xlsx.worksheet_cells_reader(name).map_err(damaged(place))?;
+            while let Some(cell) = cells.next_cell().map_err(damaged(place))?
                 && put(cell.get_position(), &cell.get_value().clone().into())?
             {}
         } else {
-            let range = self
-                .sheets
-                .worksheet_range(name)
-                .map_err(|error| damaged(place, error))?;
+            let range = self.sheets.worksheet_range(name).map_err(damaged(place))?;
             let (top, left) = range.start().unwrap_or_default();
             for (row, column, value) in range.used_cells() {
                 put((top + row as u32, left + column as u32), value)?;
@@ -181,7 +158,7 @@ impl Workbook<'_> {
         let merged: Vec<Dimensions> = match &mut self.sheets {
             Sheets::Xlsx(xlsx) if self.survey.has_merged_cells => xlsx
                 .merge_cells_by_sheet_name(name)
-                .map_err(|error| damaged(self.place, error))?,
+                .map_err(damaged(self.place))?,
             Sheets::Xls(xls) => xls.merge_cells_by_sheet_name(name).unwrap_or_default(),
             _ => self.survey.merged.remove(name).unwrap_or_default(),
         };

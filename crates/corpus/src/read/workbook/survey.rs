@@ -3,7 +3,7 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, Dimensions};
+use calamine::{Data, DataType, Dimensions};
 use foldhash::HashMap;
 use memchr::memmem;
 use roxmltree::{Document, Node};
@@ -30,8 +30,7 @@ pub(super) struct Survey {
 impl Survey {
     /// Refuses by the declared sizes at once, then by the real ones, since an archive can lie.
     pub(super) fn of(bytes: &[u8], place: &Place) -> Result<Self> {
-        let mut archive =
-            zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(place, error))?;
+        let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged(place))?;
         let sizes = (0..archive.len())
             .map(|index| archive.by_index_raw(index).map_or(0, |part| part.size()));
         if sizes.fold(0, u64::saturating_add) > WORKBOOK_BYTES {
@@ -39,20 +38,18 @@ impl Survey {
         }
         let (mut survey, mut left) = (Self::default(), WORKBOOK_BYTES);
         for index in 0..archive.len() {
-            let part = archive
-                .by_index(index)
-                .map_err(|error| damaged(place, error))?;
+            let part = archive.by_index(index).map_err(damaged(place))?;
             let name = part.name_raw().to_owned();
             let mut part = part.take(left + 1);
             let read = match name.as_slice() {
                 b"content.xml" => io::read_to_string(&mut part).map(|xml| survey.scan_ods(&xml)),
                 _ => survey.scan(&mut part),
             };
-            read.map_err(|error| damaged(place, error))?;
-            left = part
-                .limit()
-                .checked_sub(1)
-                .ok_or_else(|| too_large(place))?;
+            read.map_err(damaged(place))?;
+            left = match part.limit() {
+                0 => return Err(too_large(place)),
+                unread => unread - 1,
+            };
         }
         Ok(survey)
     }
@@ -78,23 +75,14 @@ impl Survey {
         let before = String::from_utf8_lossy(before);
         let reference = before.rsplit_once(" r=\"")?.1.split('"').next()?;
         let key = (reference.to_owned(), rounded.to_bits());
-        self.long_integers
-            .entry(key)
-            .or_insert_with(|| digits.into());
+        self.long_integers.entry(key).or_insert(digits.into());
         Some(())
     }
 
-    /// The digits that were rounded to `value` in the cell at `row` and `column`.
-    pub(super) fn long_integer(
-        &self,
-        (row, column): (u32, u32),
-        value: &Data,
-    ) -> Option<(String, Kind)> {
-        let Data::Float(number) = value else {
-            return None;
-        };
-        let reference =
-            (number.abs() >= 1e14).then(|| rust_xlsxwriter::row_col_to_cell(row, column as u16))?;
+    /// The digits that were rounded to `value` in the cell `at` a row and a column.
+    pub(super) fn long_integer(&self, at: (u32, u32), value: &Data) -> Option<(String, Kind)> {
+        let number = value.get_float().filter(|number| number.abs() >= 1e14)?;
+        let reference = rust_xlsxwriter::row_col_to_cell(at.0, at.1 as u16);
         let digits = self.long_integers.get(&(reference, number.to_bits()))?;
         Some((digits.clone(), Kind::Number))
     }
@@ -105,10 +93,8 @@ impl Survey {
             return;
         };
         let count = |node: Node, name| {
-            let count = node
-                .attribute((ODS_TABLE, name))
-                .and_then(|count| count.parse().ok());
-            count.unwrap_or(1_u32)
+            let count = node.attribute((ODS_TABLE, name));
+            count.and_then(|count| count.parse().ok()).unwrap_or(1_u32)
         };
         let (mut sheet, mut next_row, mut at) = ("", 0_u32, (0, 0_u32));
         for node in document.descendants() {
@@ -123,10 +109,8 @@ impl Survey {
                 "table-cell" | "covered-table-cell" => {
                     if let rows @ 2.. = count(node, "number-rows-spanned") {
                         let end = (at.0.saturating_add(rows - 1), at.1);
-                        self.merged
-                            .entry(sheet.into())
-                            .or_default()
-                            .push(Dimensions { start: at, end });
+                        let merged = self.merged.entry(sheet.into()).or_default();
+                        merged.push(Dimensions { start: at, end });
                     }
                     at.1 = at.1.saturating_add(count(node, "number-columns-repeated"));
                 }
