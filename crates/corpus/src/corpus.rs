@@ -9,8 +9,10 @@ use crate::read::Schema;
 use crate::row::is_blank;
 use crate::spelling::{letters, trim};
 use crate::table::pick;
-use crate::{Error, LabelMap, Labels, Lines, Note, ReadOptions, Result, Role, Row, RowReader};
-use crate::{Table, limits};
+use crate::{
+    Error, LabelMap, Labels, Lines, Note, Place, ReadOptions, Result, Role, Row, RowReader, Table,
+    limits,
+};
 
 /// Texts with one label each, over a [`Table`] that keeps their other columns.
 #[derive(Clone, Debug)]
@@ -59,7 +61,9 @@ impl Corpus {
     /// assert_eq!(corpus.labels(), [1, 0]);
     /// ```
     pub fn from_pairs(pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
-        let mut table = Table::new(Arc::new(Schema::of_pairs()));
+        let columns = vec!["text".to_owned(), "label".to_owned()];
+        let schema = Schema::new(Place::named("the corpus"), Vec::new(), columns);
+        let mut table = Table::new(Arc::new(schema));
         for ((text, label), line) in pairs.into_iter().zip(1..) {
             table.push(&Row::on_line(line, [text.as_ref(), label.as_ref()]));
         }

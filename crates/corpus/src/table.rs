@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mashair_core::Strings;
 
 use crate::read::{Schema, unknown_column};
-use crate::row::Cells;
+use crate::row::{Cells, Kind};
 use crate::spelling::UniqueNames;
 use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json};
 
@@ -52,11 +52,9 @@ impl Table {
         columns: Vec<String>,
         rows: impl IntoIterator<Item = (u64, Row)>,
     ) -> Self {
-        let mut schema = Schema::of_pairs();
         let names = Vec::from_iter(sources.iter().map(|table| table.place().name.as_str()));
-        schema.place = Place::named(names.join(", "));
-        schema.inputs = sources.iter().flat_map(Self::inputs).cloned().collect();
-        schema.columns = columns;
+        let inputs = sources.iter().flat_map(Self::inputs).cloned().collect();
+        let schema = Schema::new(Place::named(names.join(", ")), inputs, columns);
         let mut table = Self::new(Arc::new(schema));
         for (line, row) in rows {
             table.push(&Row { line, ..row });
@@ -221,7 +219,11 @@ impl Table {
         for (row, cell) in cells.into_iter().take(self.len() + 1).enumerate() {
             let (cell, object) = (cell.as_ref(), self.objects.get(row));
             let is_same = row < old.len() && cell == old.get(row);
-            let kind = is_same.then(|| old.typed(row).1).unwrap_or_default();
+            let kind = if is_same {
+                old.typed(row).1
+            } else {
+                Kind::Unknown
+            };
             column.put(row, (cell, kind));
             if is_same || object.is_empty() {
                 objects.push(object);

@@ -5,7 +5,7 @@ use super::dialect::Dialect;
 use super::profile::{Profile, resembles};
 use super::split::{Enclose, Split, Splitter};
 use super::window::{View, Window};
-use crate::{Error, Format, Lines, Note, Quotes, ReadOptions, Result, Row, limits};
+use crate::{Error, Lines, Note, Quotes, ReadOptions, Result, Row, limits};
 
 pub(super) struct Delimited {
     window: Window,
@@ -37,12 +37,8 @@ struct Met {
 }
 
 impl Delimited {
-    pub(super) fn open(
-        mut window: Window,
-        format: Option<Format>,
-        options: &ReadOptions,
-    ) -> Result<Self> {
-        let dialect = Dialect::find(&window, format, options)?;
+    pub(super) fn open(mut window: Window, options: &ReadOptions) -> Result<Self> {
+        let dialect = Dialect::find(&window, options)?;
         let (rows, splits, start) = (&dialect.rows, &dialect.splits, dialect.start);
         if rows.iter().all(Row::is_blank) && dialect.is_complete {
             return Err(window.place.empty("rows"));

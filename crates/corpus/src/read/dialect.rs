@@ -21,12 +21,9 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    /// `format` is `None` when neither the extension nor the user says that the text is delimited.
-    pub(super) fn find(
-        window: &Window,
-        format: Option<Format>,
-        options: &ReadOptions,
-    ) -> Result<Self> {
+    /// The format is `None` when neither the extension nor the user says that the text is delimited.
+    pub(super) fn find(window: &Window, options: &ReadOptions) -> Result<Self> {
+        let format = options.format;
         let enclose = match options.quotes {
             Quotes::Literal => Enclose::Never,
             _ => Enclose::Any,

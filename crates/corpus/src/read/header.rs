@@ -170,12 +170,9 @@ fn named_header(rows: &[Row], options: &ReadOptions) -> Option<usize> {
             index == first || !(has_values || too_narrow || has_data_above(rows, index, &profiles));
         (plausible && !(like_data && names == 1)).then_some((names, row.filled(), Reverse(index)))
     };
-    rows.iter()
-        .enumerate()
-        .take(MAX_TITLE_ROWS)
-        .filter_map(score)
-        .max()
-        .map(|(_, _, Reverse(index))| index)
+    let top = rows.iter().enumerate().take(MAX_TITLE_ROWS);
+    let (_, _, Reverse(index)) = top.filter_map(score).max()?;
+    Some(index)
 }
 
 /// Whether the row at `index` could be names, and is unlike the rows below it.

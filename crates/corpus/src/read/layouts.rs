@@ -111,11 +111,10 @@ pub(super) fn retweet_tests(columns: &[String], text: Option<usize>) -> Vec<Retw
         let name = name.strip_prefix(post)?;
         let root = name.split('.').next()?;
         let is_it = |own: &str| own.eq_ignore_ascii_case(name) || own.eq_ignore_ascii_case(root);
-        match known(Key::RetweetMarks).any(is_it) {
+        let is = |key| known(key).any(is_it);
+        match is(Key::RetweetMarks) {
             true => Some((column, is_set)),
-            false => known(Key::RetweetKinds)
-                .any(is_it)
-                .then_some((column, says_retweet)),
+            false => is(Key::RetweetKinds).then_some((column, says_retweet)),
         }
     };
     columns.iter().enumerate().filter_map(test).collect()

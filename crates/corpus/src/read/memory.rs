@@ -2,20 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Records, SAMPLE_ROWS, Schema};
+use super::{SAMPLE_ROWS, Schema};
 use crate::{Place, ReadOptions, Result, Row, Table, limits};
-
-struct Heading(Vec<String>);
-
-impl Records for Heading {
-    fn columns(&self) -> &[String] {
-        &self.0
-    }
-
-    fn read(&mut self, _: &mut Row) -> Result<bool> {
-        Ok(false)
-    }
-}
 
 impl Table {
     /// A table of rows in memory, which messages call `name`, numbering its rows from 1. Its text
@@ -36,8 +24,8 @@ impl Table {
         rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let heading = Heading(columns.into_iter().map(Into::into).collect());
-        let (place, width) = (Place::named(name), heading.0.len());
+        let columns = Vec::from_iter(columns.into_iter().map(Into::into));
+        let (place, width) = (Place::named(name), columns.len());
         if width > limits::COLUMNS {
             return Err(place.too_many_columns());
         }
@@ -52,7 +40,8 @@ impl Table {
             }
         });
         let sample = (rows.by_ref().take(SAMPLE_ROWS)).collect::<Result<Vec<_>>>()?;
-        let schema = Schema::new(place.clone(), Vec::new(), &heading, &sample, options)?;
+        let mut schema = Schema::new(place.clone(), Vec::new(), columns);
+        schema.judge(&sample, &[], options)?;
         let mut table = Self::new(Arc::new(schema));
         for row in sample.into_iter().map(Ok).chain(rows) {
             table.push(&row?);

@@ -166,7 +166,8 @@ impl RowReader {
             bytes += row.cells.bytes();
             sample.push(row.clone());
         }
-        let schema = Schema::new(place, inputs, records.as_ref(), &sample, options)?;
+        let mut schema = Schema::new(place, inputs, records.columns().to_vec());
+        schema.judge(&sample, &records.declared_labels(), options)?;
         let mut notes = Vec::from_iter(schema.note_on(Role::Text));
         notes.extend(schema.note_on_script(&sample));
         let is_given = options.text_column.is_some();

@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::Records;
 use super::layouts::{KNOWN, RetweetTest, retweet_tests};
 use super::profile::{Profile, has_arabic};
 use crate::spelling::{find, fold, letters, unnamed};
@@ -78,51 +77,44 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
-    pub(crate) fn of_pairs() -> Self {
+    /// The first of `columns` is the text and the second the label, until they are judged.
+    pub(crate) fn new(place: Place, inputs: Vec<PathBuf>, columns: Vec<String>) -> Self {
         Self {
-            place: Place::named("the corpus"),
-            inputs: Vec::new(),
-            columns: vec!["text".to_owned(), "label".to_owned()],
+            place,
+            inputs,
+            columns,
             retweets: Vec::new(),
             candidates: [vec![0], vec![1]],
             is_given: [true; 2],
         }
     }
 
-    pub(super) fn new(
-        place: Place,
-        inputs: Vec<PathBuf>,
-        records: &dyn Records,
-        sample: &[Row],
+    /// Finds the roles that `options` leaves open. The format says that `declared` are labels.
+    pub(super) fn judge(
+        &mut self,
+        rows: &[Row],
+        declared: &[usize],
         options: &ReadOptions,
-    ) -> Result<Self> {
-        let mut schema = Self {
-            place,
-            inputs,
-            columns: records.columns().to_vec(),
-            ..Self::of_pairs()
-        };
-        let given =
-            |name: &Option<String>| name.as_deref().map(|name| schema.column(name)).transpose();
+    ) -> Result<()> {
+        let given = |name: &Option<String>| name.as_ref().map(|name| self.column(name)).transpose();
         let (text, label) = (given(&options.text_column)?, given(&options.label_column)?);
         if text.is_some() && text == label {
             let problem = "the text and the label cannot be the same column";
             return Err(Error::InvalidOption(problem.to_owned()));
         }
-        let profiles = Profile::of(sample, schema.columns.len());
         let mut judge = Judge {
-            names: records.columns(),
-            profiles: &profiles,
+            names: &self.columns,
+            profiles: Profile::of(rows, self.columns.len()),
             taken: Vec::from_iter(label),
         };
-        schema.is_given = [text.is_some(), label.is_some()];
-        schema.candidates[Role::Text as usize] = text.map_or_else(|| judge.texts(), |at| vec![at]);
-        let text = schema.role(Role::Text).ok();
+        self.is_given = [text.is_some(), label.is_some()];
+        self.candidates[Role::Text as usize] = text.map_or_else(|| judge.texts(), |at| vec![at]);
+        let text = self.role(Role::Text).ok();
         judge.taken = prediction_columns(judge.names).chain(text).collect();
-        let labels = || judge.labels(&records.declared_labels());
-        schema.candidates[Role::Label as usize] = label.map_or_else(labels, |at| vec![at]);
-        schema.retweets = retweet_tests(&schema.columns, text);
-        Ok(schema)
+        let labels = label.map_or_else(|| judge.labels(declared), |at| vec![at]);
+        self.candidates[Role::Label as usize] = labels;
+        self.retweets = retweet_tests(&self.columns, text);
+        Ok(())
     }
 
     /// The schema of only `columns`, in that order.
@@ -186,7 +178,7 @@ pub(crate) fn prediction_columns(names: &[String]) -> impl Iterator<Item = usize
 /// Weighs columns by their names, then by their cells.
 struct Judge<'a> {
     names: &'a [String],
-    profiles: &'a [Profile],
+    profiles: Vec<Profile>,
     /// The columns that cannot have this role.
     taken: Vec<usize>,
 }

@@ -113,10 +113,11 @@ pub(super) fn open_stream(
         return Err(Error::XlsxDisabled { place });
     }
 
-    let format = options.format.or_else(|| Format::from_path(&place.name));
-    let window = Window::new(stream, place, options)?;
+    let mut options = options.clone();
+    options.format = options.format.or_else(|| Format::from_path(&place.name));
+    let window = Window::new(stream, place, &options)?;
     let text = window.view().text;
-    Ok(match format {
+    Ok(match options.format {
         Some(Format::Json | Format::JsonLines) => Box::new(Json::open(window)?),
         Some(Format::Arff) => Box::new(Arff::open(window)?),
         None if json_start(text).is_some() => Box::new(Json::open(window)?),
@@ -124,6 +125,6 @@ pub(super) fn open_stream(
         None if chat::is_chat(text) => Box::new(chat::read(window)?),
         None if opinions::is_semeval(text) => Box::new(opinions::semeval(window)?),
         None if opinions::is_triplets(text) => Box::new(opinions::triplets(window)?),
-        _ => Box::new(Delimited::open(window, format, options)?),
+        _ => Box::new(Delimited::open(window, &options)?),
     })
 }

@@ -7,6 +7,7 @@ use crate::row::Kind;
 use crate::{Place, Result, Role};
 
 const EXCEL_ROWS: u32 = 1_048_576;
+/// Characters in a cell.
 const EXCEL_CELL: usize = 32_767;
 /// Excel keeps 15 digits, and shows more than 11 as `1.2E+11`.
 const EXCEL_WHOLE_DIGITS: usize = 11;
