@@ -71,6 +71,7 @@ pub fn teach(
     rows: &Rows,
     teacher: &Model,
     budget: usize,
+    topics: Option<Vec<String>>,
     recipe: &str,
     adjusted: &str,
     progress: &Bound<PyAny>,
@@ -80,7 +81,10 @@ pub fn teach(
         let mut settings = Teaching::with_budget(budget);
         (settings.seed, settings.label_map) = (recipe.seed, rows.options.label_map.clone());
         let teacher = teacher.under(watch, budget.min(rows.table.len()));
-        let lesson = Lesson::take(&rows.table, &teacher, &settings, &|_| watch.go_on())?;
+        let lesson = match &topics {
+            Some(names) => Lesson::of_topics(&rows.table, &teacher, names, &settings),
+            None => Lesson::take(&rows.table, &teacher, &settings, &|_| watch.go_on()),
+        }?;
         let student = lesson.train(&recipe, &|done| watch.report(done))?;
         let mut labels = vec![None; rows.table.len()];
         for (row, label) in lesson.taught() {

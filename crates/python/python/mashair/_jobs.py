@@ -133,6 +133,7 @@ def teach(
     *,
     labels: Column | None = None,
     budget: int = 2000,
+    topics: bool | Sequence[str] = False,
     recipe: Path = "default",
     settings: Settings | None = None,
     seed: int | None = None,
@@ -141,12 +142,13 @@ def teach(
     **reading: Unpack[Reading],
 ) -> Student:
     """Has `teacher` label at most `budget` of the texts that have no label, and fits a fast model
-    to those and to the rest of the `labels`."""
+    to those and to the rest of the `labels`. With `topics`, which may name them, it teaches those."""
     rows, adjusted = rows_of(data, reading, labels), _adjusted(settings, None, seed, device)
     count("budget", budget)
     model = opened(teacher, budget)._model
+    taught = [] if topics is True else names(topics) if topics else None
     with showing("teaching", progress) as bar:
-        (student, about), notes = _native.teach(rows, model, budget, _recipe(recipe), adjusted, bar)
+        (student, about), notes = _native.teach(rows, model, budget, taught, _recipe(recipe), adjusted, bar)
     warn(notes + student.notes)
     return Student(Classifier(student, {"device": device}), *decode(about))
 
