@@ -5,6 +5,7 @@ mod encoder;
 mod latency;
 mod neural;
 mod parity;
+mod python;
 mod text;
 
 use std::ffi::OsStr;
@@ -23,7 +24,7 @@ fn main() -> Result<()> {
         .skip(1)
         .filter(|a| !a.starts_with('-'))
         .collect();
-    let parts: [(&str, Part); 7] = [
+    let parts: [(&str, Part); 8] = [
         // First, while the built-in model is still packed.
         ("latency", latency::run),
         ("text", text::run),
@@ -32,6 +33,7 @@ fn main() -> Result<()> {
         ("neural", neural::run),
         ("encoder", encoder::run),
         ("layouts", encoder::layouts),
+        ("python", python::run),
     ];
     for (name, run) in parts {
         if asked.is_empty() || asked.iter().any(|part| part == name) {

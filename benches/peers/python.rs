@@ -41,7 +41,12 @@ pub fn run() -> Result<()> {
     print_limit("import and first answer", 1e3 * get("first")?, 100.0, "ms");
     let peer = ("scikit-learn", get("sklearn")?);
     compare_seconds("svm: fit from raw text", get("fit")?, peer, 20.0);
-    for work in ["Light10.stem", "Light10.stem_batch", "Khoja.stem", "Khoja.stem_batch"] {
+    for work in [
+        "Light10.stem",
+        "Light10.stem_batch",
+        "Khoja.stem",
+        "Khoja.stem_batch",
+    ] {
         compare_rates(work, "/s", get(work)?, ("NLTK's ISRI", get("isri")?), 20.0);
     }
     Ok(())

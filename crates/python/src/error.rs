@@ -58,8 +58,12 @@ failures! {
     JobError => for_job,
     ModelError => for_model,
     RowsError => for_rows,
-    mashair::text::Error => |_| Advice::None,
-    serde_json::Error => |_| Advice::None,
+    mashair::text::Error => no_advice,
+    serde_json::Error => no_advice,
+}
+
+fn no_advice(_: &impl Display) -> Advice {
+    Advice::None
 }
 
 fn for_job(error: &JobError) -> Advice {

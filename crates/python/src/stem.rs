@@ -12,7 +12,7 @@ const PART: usize = 32_768;
 /// What `stem` makes of a word, which is the same object if that is all of it.
 fn stemmed<'py>(
     word: &Bound<'py, PyString>,
-    stem: impl for<'a> FnOnce(&'a str) -> Option<Bound<'py, PyString>>,
+    stem: impl FnOnce(&str) -> Option<Bound<'py, PyString>>,
 ) -> Bound<'py, PyString> {
     // A word with a lone surrogate is no Arabic word.
     (word.to_str().ok().and_then(stem)).unwrap_or_else(|| word.clone())
@@ -93,7 +93,7 @@ impl Khoja {
     }
 
     /// The root of a word, or `None` if it has none.
-    fn root<'py>(&self, word: &Bound<'py, PyString>) -> Option<&str> {
+    fn root(&self, word: &Bound<PyString>) -> Option<&str> {
         self.0.root(word.to_str().ok()?)
     }
 

@@ -115,6 +115,11 @@ def test_a_chat_model_teaches_within_the_budget(sample, endpoint):
     assert student.model.labels == ["negative", "positive"]
 
 
+def test_topics_are_taught(sample, builtin):
+    student = mashair.teach(sample["text"], builtin, topics=["network", "price"], recipe="nb")
+    assert student.model.topics().names == ["network", "price"]
+
+
 def test_topics_are_learned_and_saved(tmp_path):
     things = {"المواقف": "parking", "القهوة": "coffee"}
     words = {"ممتازة": "positive", "رائعة": "positive", "سيئة": "negative", "زفت": "negative"}

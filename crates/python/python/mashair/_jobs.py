@@ -142,13 +142,15 @@ def teach(
     **reading: Unpack[Reading],
 ) -> Student:
     """Has `teacher` label at most `budget` of the texts that have no label, and fits a fast model
-    to those and to the rest of the `labels`. With `topics`, which may name them, it teaches those."""
+    to those and to the rest of the `labels`. `topics` is true, or names, to teach topics."""
     rows, adjusted = rows_of(data, reading, labels), _adjusted(settings, None, seed, device)
     count("budget", budget)
     model = opened(teacher, budget)._model
     taught = [] if topics is True else names(topics) if topics else None
     with showing("teaching", progress) as bar:
-        (student, about), notes = _native.teach(rows, model, budget, taught, _recipe(recipe), adjusted, bar)
+        (student, about), notes = _native.teach(
+            rows, model, budget, taught, _recipe(recipe), adjusted, bar
+        )
     warn(notes + student.notes)
     return Student(Classifier(student, {"device": device}), *decode(about))
 

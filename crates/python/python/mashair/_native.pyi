@@ -125,7 +125,13 @@ def train_topics(
     rows: Rows, column: str | None, recipe: str, adjusted: str, progress: _Progress
 ) -> tuple[Model, _Notes]: ...
 def teach(
-    rows: Rows, teacher: Model, budget: int, topics: Sequence[str] | None, recipe: str, adjusted: str, progress: _Progress
+    rows: Rows,
+    teacher: Model,
+    budget: int,
+    topics: Sequence[str] | None,
+    recipe: str,
+    adjusted: str,
+    progress: _Progress,
 ) -> tuple[tuple[Model, str], _Notes]: ...
 def cross_validate(
     rows: Rows, plan: str, adjusted: str, progress: _Progress
