@@ -219,10 +219,13 @@ impl Vectorizer {
     }
 
     /// The IDF of a token that has a column as a whole word.
-    pub fn word_idf(&self, token: &str, scratch: &mut Scratch) -> Option<f32> {
+    pub fn word_idf(&self, token: &str) -> Option<f32> {
         let block = self.block_of(Unit::Word)?;
-        let column = *(scratch.terms.columns(block, [token].into_iter(), drop)).first()?;
-        block.idf().get(column as usize).copied()
+        let mut idf = None;
+        word_terms(block.settings(), &[token_key(token)], |key, _| {
+            idf = block.idf().get(block.column(key) as usize).copied();
+        });
+        idf
     }
 
     /// The share of a token's character n-grams that have a column.

@@ -51,7 +51,7 @@ impl<'a> Pass<'a> {
             read(every_word, &[], out);
             // Reading again leaves no trace of a greeting, such as the scope of its negator.
             let edits = analyzer.messages.read(out);
-            if !edits.is_empty() || stages != every_word {
+            if stages != every_word || !rewrite::edited_in_place(&edits, out) {
                 read(stages, &edits, out);
             }
         } else {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::NEGATION_MARK;
+use crate::message::Edit;
 use crate::stem::light10;
 use crate::{Khoja, Tokens};
 
@@ -40,6 +41,18 @@ pub(super) fn roots(khoja: &Khoja, tokens: &mut Tokens) {
             });
         }
     }
+}
+
+/// Makes the edits if each replaces one token, which is most often so, and says whether it did.
+pub(super) fn edited_in_place(edits: &[Edit], tokens: &mut Tokens) -> bool {
+    edits.iter().all(|(span, token)| {
+        let covered = tokens.within(span);
+        let (Some(token), [entry]) = (token, &mut tokens.entries[covered]) else {
+            return false;
+        };
+        entry.text = appended(&mut tokens.text, |text| text.push_str(token));
+        true
+    })
 }
 
 pub(super) fn negation_marks(tokens: &mut Tokens) {

@@ -29,9 +29,11 @@ pub(crate) struct Messages {
 impl Messages {
     pub fn new(config: &MessageConfig, normalizer: &Normalizer) -> Result<Self, Error> {
         let markup = config.drop_markup.then(|| {
-            let entries = config.placeholders.entries(config::placeholders());
-            let spelled: Result<Vec<_>, _> = entries.map(expand).collect();
-            spelled.map(|spelled| Markup::new(spelled.concat()))
+            let mut spelled = Vec::new();
+            for pattern in config.placeholders.entries(config::placeholders()) {
+                expand(pattern, |placeholder| spelled.push(placeholder.to_owned()))?;
+            }
+            Ok(Markup::new(spelled))
         });
         let mut phrases = None;
         for (bit, list, file) in config.clone().phrase_lists() {

@@ -16,8 +16,10 @@ struct Words<'a> {
 }
 
 impl Words<'_> {
+    #[inline]
     fn text(&self, at: usize) -> &str {
-        self.tokens.get(at).map_or("", |token| token.text)
+        let entry = self.tokens.entries.get(at);
+        entry.map_or("", |entry| &self.tokens.text[entry.text.clone()])
     }
 
     fn is(&self, at: usize, kind: TokenKind) -> bool {

@@ -15,27 +15,32 @@ const FILTER_BITS: u32 = 16;
 /// The lists that a phrase is in, as bits.
 pub(super) type Lists = u16;
 
-/// Every phrase that `pattern` spells: `{a,b}c` is `ac` and `bc`.
-pub(super) fn expand(pattern: &str) -> Result<Vec<String>, Error> {
-    let (mut phrases, mut rest) = (vec![String::new()], pattern);
-    while !rest.is_empty() {
-        let braced = rest.strip_prefix('{').and_then(|r| r.split_once('}'));
-        let (choices, after) = match braced {
-            Some((inside, after)) => (Vec::from_iter(inside.split(',')), after),
-            None => {
-                let from = rest.ceil_char_boundary(1);
-                let end = rest[from..].find('{').map_or(rest.len(), |at| from + at);
-                (vec![&rest[..end]], &rest[end..])
-            }
-        };
-        if phrases.len() * choices.len() > MOST_EXPANSIONS {
-            let entry = pattern.to_owned();
-            return Err(Error::TooManyPhrases { entry });
-        }
-        let extend = |start: &String| Vec::from_iter(choices.iter().map(|c| [start, *c].concat()));
-        (phrases, rest) = (phrases.iter().flat_map(extend).collect(), after);
+/// Visits every phrase that `pattern` spells: `{a,b}c` is `ac` and `bc`.
+pub(super) fn expand(pattern: &str, mut visit: impl FnMut(&str)) -> Result<(), Error> {
+    let (mut slots, mut rest, mut count) = (Vec::new(), pattern, 1_usize);
+    while let Some((before, (inside, after))) = rest
+        .split_once('{')
+        .and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    {
+        let choices = Vec::from_iter(inside.split(','));
+        (rest, count) = (after, count.saturating_mul(choices.len()));
+        slots.push((before, choices));
     }
-    Ok(phrases)
+    if count > MOST_EXPANSIONS {
+        let entry = pattern.to_owned();
+        return Err(Error::TooManyPhrases { entry });
+    }
+    let mut phrase = String::new();
+    for mut number in 0..count {
+        phrase.clear();
+        for (before, choices) in &slots {
+            phrase.extend([before, choices[number % choices.len()]]);
+            number /= choices.len();
+        }
+        phrase.push_str(rest);
+        visit(&phrase);
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,8 +65,10 @@ fn path(before: u64, word: &str) -> u64 {
 
 #[inline]
 fn ending(word: &str) -> (usize, u64) {
-    let last = word.bytes().rev().take(3 * LETTER_BYTES);
-    let key = last.fold(0, |key, byte| key << 8 | u64::from(byte));
+    let key = match word.as_bytes().last_chunk::<{ 3 * LETTER_BYTES }>() {
+        Some(&[a, b, c, d, e, f]) => u64::from_le_bytes([a, b, c, d, e, f, 0, 0]),
+        None => word.bytes().fold(0, |key, byte| key << 8 | u64::from(byte)),
+    };
     let slot = key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - FILTER_BITS);
     (slot as usize / 64, 1 << (slot % 64))
 }
@@ -69,7 +76,7 @@ fn ending(word: &str) -> (usize, u64) {
 impl Phrases {
     pub fn new() -> Self {
         Self {
-            nodes: HashMap::default(),
+            nodes: HashMap::with_capacity_and_hasher(1 << 13, Default::default()),
             endings: vec![0; (1 << FILTER_BITS) / 64],
         }
     }
@@ -80,9 +87,16 @@ impl Phrases {
         list: Lists,
         normalizer: &Normalizer,
     ) -> Result<(), Error> {
-        for phrase in expand(pattern)? {
-            let phrase = normalizer.normalize(&phrase);
-            let (mut words, mut at) = (phrase.split_whitespace().peekable(), 0);
+        // Normalising a pattern once is much quicker, where no step looks at a word's ends.
+        let is_early = !normalizer.shapes_every_word();
+        let early = is_early.then(|| normalizer.normalize(pattern));
+        expand(early.as_deref().unwrap_or(pattern), |phrase| {
+            let phrase = if is_early {
+                phrase.into()
+            } else {
+                normalizer.normalize(phrase)
+            };
+            let (mut words, mut at) = (phrase.split_ascii_whitespace().peekable(), 0);
             if let Some(&first) = words.peek() {
                 // The conjunction is among the last letters of a short word.
                 let joined = (first.len() < 3 * LETTER_BYTES).then(|| format!("{WAW}{first}"));
@@ -98,8 +112,7 @@ impl Phrases {
                     None => node.lists |= list,
                 }
             }
-        }
-        Ok(())
+        })
     }
 
     /// The length and the lists of the longest phrase that `words` start with. Any phrase may

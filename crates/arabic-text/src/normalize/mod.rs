@@ -67,6 +67,10 @@ impl Normalizer {
         }
     }
 
+    pub(crate) fn shapes_every_word(&self) -> bool {
+        self.shapes_every_word
+    }
+
     pub(crate) fn config(&self) -> &NormalizerConfig {
         &self.config
     }

@@ -65,16 +65,20 @@ impl KeyIndex {
     /// Replaces `places` with the place of each of `sought`, or [`ABSENT`].
     pub(super) fn find_all(&self, sought: &[u64], places: &mut Vec<u32>) {
         // A loop for each array, so that its cache misses overlap.
-        let bucket = |key: u64| self.runs[(key >> SIZE_SHIFT) as usize].bucket(key) as usize;
         places.clear();
-        places.extend(sought.iter().map(|&key| self.starts[bucket(key)]));
+        places.extend(sought.iter().map(|&key| self.start(key)));
         for (place, &key) in places.iter_mut().zip(sought) {
             *place = self.find_from(*place as usize, key);
         }
     }
 
     #[inline]
-    fn find_from(&self, start: usize, key: u64) -> u32 {
+    pub(super) fn start(&self, key: u64) -> u32 {
+        self.starts[self.runs[(key >> SIZE_SHIFT) as usize].bucket(key) as usize]
+    }
+
+    #[inline]
+    pub(super) fn find_from(&self, start: usize, key: u64) -> u32 {
         let rest = &self.keys[start..];
         let lower = match rest.first_chunk::<WINDOW>() {
             Some(window) if key <= window[WINDOW - 1] => {

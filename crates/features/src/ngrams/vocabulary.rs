@@ -143,6 +143,12 @@ impl Vocabulary {
         self.idf.len()
     }
 
+    /// The column of a key, or [`ABSENT`].
+    #[inline]
+    pub(crate) fn column(&self, key: u64) -> u32 {
+        self.index.find_from(self.index.start(key) as usize, key)
+    }
+
     /// Replaces `columns` with the column of each key, or [`ABSENT`].
     pub(crate) fn look_up(&self, keys: &[u64], columns: &mut Vec<u32>) {
         self.index.find_all(keys, columns);

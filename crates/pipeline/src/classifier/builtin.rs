@@ -1,15 +1,21 @@
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::Classifier;
 use crate::store::Loading;
+use crate::topics::Detector;
 use crate::{LexiconChanges, Result};
 
-static MODEL: LazyLock<Classifier> =
-    LazyLock::new(|| unpack("").expect("the embedded model is checked by the tests"));
+const CHECKED: &str = "the embedded model is checked by the tests";
 
-fn unpack(lexicon_changes: &str) -> Result<Classifier> {
+// Most runs need no topics, and start sooner without them.
+static MODEL: LazyLock<Classifier> = LazyLock::new(|| unpack("", true).expect(CHECKED));
+pub(crate) static TOPICS: LazyLock<Option<Arc<Detector>>> =
+    LazyLock::new(|| unpack("", false).expect(CHECKED).parts.topics.clone());
+
+fn unpack(lexicon_changes: &str, skips_topics: bool) -> Result<Classifier> {
     let loading = Loading {
         lexicon_changes,
+        skips_topics,
         ..Loading::default()
     };
     Ok(Classifier {
@@ -37,7 +43,7 @@ impl Classifier {
     pub fn builtin_with(changes: &LexiconChanges) -> Result<Self> {
         match changes.source()?.as_str() {
             "" => Ok(Self::builtin()),
-            source => unpack(source),
+            source => unpack(source, true),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A fitted recipe.
 
 #[cfg(feature = "builtin")]
-mod builtin;
+pub(crate) mod builtin;
 mod explain;
 mod open;
 mod parts;

@@ -26,7 +26,7 @@ fn has_foreign_letter(written: &str) -> bool {
 }
 
 fn unmarked<'a>(token: &Token<'a>) -> &'a str {
-    token.text.trim_start_matches(NEGATION_MARK)
+    token.text.strip_prefix(NEGATION_MARK).unwrap_or(token.text)
 }
 
 impl Readable {
@@ -50,7 +50,9 @@ impl Readable {
         let is_word =
             |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::HashtagWord);
         let words = || tokens.iter().filter(is_word);
-        let letters = |token: &Token| unmarked(token).chars().count() as f32;
+        // Counting the bytes that start a character is quicker, for a word, than `chars`.
+        let letters =
+            |word: &Token| unmarked(word).bytes().filter(|&b| b as i8 >= -0x40).count() as f32;
         let needed = self.least * (BENEFIT_OF_DOUBT + words().map(|w| letters(&w)).sum::<f32>());
         let mut known = BENEFIT_OF_DOUBT;
         // Garbled bytes fall apart into single letters.
@@ -58,9 +60,9 @@ impl Readable {
             if known >= needed {
                 break;
             }
-            let share = match ngrams.word_idf(unmarked(&word), scratch) {
+            let share = match ngrams.word_idf(unmarked(&word)) {
                 Some(idf) => (RAREST_WORD + GAIN_BY_IDF * (self.rarest_idf - idf)).min(1.0),
-                None => UNKNOWN_WORD * ngrams.known_chars(unmarked(&word), scratch).powi(4),
+                None => UNKNOWN_WORD * ngrams.known_chars(unmarked(&word), scratch).powi(2),
             };
             let is_foreign = has_foreign_letter(&text[word.span.clone()]);
             known += letters(&word) * share * if is_foreign { FOREIGN_SPELLING } else { 1.0 };

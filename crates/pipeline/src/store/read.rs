@@ -22,6 +22,7 @@ pub(crate) struct Loading<'a> {
     /// For kinds of backend that are not ours.
     pub custom: Option<Loader<'a>>,
     pub lexicon_changes: &'a str,
+    pub skips_topics: bool,
     pub runtime: crate::Runtime,
 }
 
@@ -83,7 +84,12 @@ impl Loading<'_> {
             .map(Arc::new)
         };
         Ok(Parts {
-            topics: manifest.topics.as_ref().map(topics).transpose()?,
+            topics: manifest
+                .topics
+                .as_ref()
+                .filter(|_| !self.skips_topics)
+                .map(topics)
+                .transpose()?,
             stack: manifest.stack.map(|s| self.stack(&saved, s)).transpose()?,
             recipe: manifest.recipe,
             history: manifest.history,

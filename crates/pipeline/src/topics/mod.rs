@@ -84,8 +84,14 @@ impl Classifier {
     /// Its topics, if it has any. The built-in model has ten, and
     /// [`Recipe::fit_topics`](crate::Recipe::fit_topics) learns others.
     pub fn topics(&self) -> Option<Topics> {
+        let detector = self.parts.topics.clone();
+        #[cfg(feature = "builtin")]
+        let detector = detector.or_else(|| {
+            self.is_builtin
+                .then(|| crate::classifier::builtin::TOPICS.clone())?
+        });
         Some(Topics {
-            detector: self.parts.topics.clone()?,
+            detector: detector?,
             polarity: Self::from_parts(self.parts.clone()),
         })
     }
