@@ -18,6 +18,8 @@ pub(crate) struct Stacked {
     /// Used where the prior may not be.
     pub mix: Mix,
     pub prior: Option<Prior>,
+    /// Whether only the prior can make a text unreadable.
+    pub defers_on_reading: bool,
     /// Set if the analyzer finds clauses.
     pub rereading: Option<Rereading>,
 }
@@ -58,6 +60,12 @@ impl Stacked {
             let prior = self.prior.as_ref().zip(said.next());
             let prior = prior.filter(|(prior, _)| !(prior.is_builtin && input.seen_by_builtin));
             let mix = prior.as_ref().map_or(&self.mix, |(prior, _)| &prior.mix);
+            if self.defers_on_reading
+                && prior.is_none()
+                && matches!(answer.state, State::Unreadable)
+            {
+                answer.state = State::Scored;
+            }
             let signals = self.lexicon_signals();
             mix.apply(&mut answer.scores, &answer.lexicon[..signals]);
             if let Some(shares) = &mut answer.shares {

@@ -220,6 +220,17 @@ impl Recipe {
         (&self.lexicon, &self.add_lexicon) == (&other.lexicon, &other.add_lexicon)
     }
 
+    /// Whether the built-in model says which texts are unreadable, and its own n-grams, which may
+    /// be few, can only save one from that.
+    pub(crate) fn defers_on_reading(&self) -> bool {
+        self.uses_builtin() && self.features.least_known == 0.0
+    }
+
+    pub(crate) fn least_known(&self) -> f32 {
+        const AS_BUILTIN: f32 = 0.42;
+        [self.features.least_known, AS_BUILTIN][usize::from(self.defers_on_reading())]
+    }
+
     pub(crate) fn uses_builtin(&self) -> bool {
         self.stack.as_ref().is_some_and(|stack| stack.builtin)
     }
@@ -235,6 +246,6 @@ impl Recipe {
         self.analyzer == other.analyzer
             && self.shares_lexicon_with(other)
             && (&mine.ngrams, &mine.extra) == (&theirs.ngrams, &theirs.extra)
-            && (&mine.vectors, mine.least_known) == (&theirs.vectors, theirs.least_known)
+            && (&mine.vectors, self.least_known()) == (&theirs.vectors, other.least_known())
     }
 }

@@ -38,7 +38,7 @@ impl Default for Recipe {
             ..Stack::default()
         };
         let mut features = words_and_chars();
-        (features.ngrams[0].scale, features.least_known) = (0.7, 0.42);
+        features.ngrams[0].scale = 0.7;
         let analyzer = AnalyzerConfig {
             message: MessageConfig::all(),
             ..usual_analyzer().keep_punctuation().mark_negation(true)

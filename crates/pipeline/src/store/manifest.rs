@@ -40,6 +40,8 @@ pub(super) struct StackManifest {
     pub reader: Option<StoredReader>,
     pub mix: Mix,
     pub prior: Option<PriorManifest>,
+    #[serde(default)]
+    pub defers_on_reading: bool,
     pub rereading: Option<Rereading>,
 }
 

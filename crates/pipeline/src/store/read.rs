@@ -109,6 +109,7 @@ impl Loading<'_> {
             reader: reader.transpose()?,
             mix: manifest.mix,
             prior: None,
+            defers_on_reading: manifest.defers_on_reading,
             rereading: manifest.rereading,
         };
         let (classes, signals) = (saved.class_count, stack.lexicon_signals());

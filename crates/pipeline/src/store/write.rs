@@ -32,6 +32,7 @@ fn stack<'a>(stack: &'a Stacked, out: &mut Arrays<'a>) -> Result<StackManifest> 
     let reader = stack.reader.as_ref();
     Ok(StackManifest {
         lexicon: stack.lexicon,
+        defers_on_reading: stack.defers_on_reading,
         reader: reader.map(|reader| out.under("stack.", |out| StoredReader::store(reader, out))),
         mix: stack.mix.clone(),
         rereading: stack.rereading.clone(),

@@ -101,6 +101,7 @@ pub(super) fn add(
     let reads_apart = settings.lexicon && !recipe.model.reads_tokens();
     parts.stack = Some(Stacked {
         lexicon: settings.lexicon,
+        defers_on_reading: recipe.defers_on_reading(),
         reader: reads_apart.then(|| rows.analysis().reader(recipe).clone()),
         rereading: (recipe.analyzer.message.clauses)
             .then(|| rereading(settings, classes, lexicon.width(), prior.as_ref())),

@@ -6,7 +6,7 @@ mod builtin;
 #[cfg(feature = "encoder")]
 mod encoder;
 mod explanations;
-mod format_1;
+mod formats;
 mod leaks;
 mod lexicon;
 #[cfg(feature = "builtin")]

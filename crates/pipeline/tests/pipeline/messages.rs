@@ -96,11 +96,26 @@ fn a_name_carries_no_weight_of_its_own() {
 
 #[test]
 fn what_it_cannot_read_gets_no_label() {
+    let few = sample().subset(&Vec::from_iter(0..30));
+    let trained = Recipe::default().fit(&few).unwrap();
+    let alone = Recipe::default().with("stack.builtin", false).unwrap();
+    for model in [&trained, &alone.fit(&few).unwrap()] {
+        assert!(
+            model
+                .predict("وصلت الشحنة متأخرة والعلبة مكسورة تماما")
+                .label()
+                .is_some()
+        );
+    }
+    assert_eq!(
+        trained.predict("Yemekler çok lezzetliydi").outcome(),
+        Outcome::Unreadable
+    );
     for text in [
         "Обслуживание ужасное, больше не приду",
         "Uygulama sürekli çöküyor, hiç memnun değilim",
         "کھانا بہت مزیدار تھا شکریہ",
-        "ط§ظ„طھط·ط¨ظٹظ‚ ظ…ط§ ظٹظپطھط­",
+        "ط§ظ„طھط·ط¨ظٹظ‚ ظ…ط§ ظٹظپطھط\u{ad}",
         "ÇáÊØÈíÞ ãÇ íÝÊÍ",
         r"\u0627\u0644\u062e\u062f\u0645\u0629 \u0633\u064a\u0626\u0629",
     ] {

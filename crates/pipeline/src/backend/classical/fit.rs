@@ -145,7 +145,7 @@ impl Featurized {
         }
         let ngrams = ngrams.into_vectorizer();
         Ok(Self {
-            featurizer: Arc::new(Featurizer::new(ngrams, dense, recipe.features.least_known)),
+            featurizer: Arc::new(Featurizer::new(ngrams, dense, recipe.least_known())),
             labels: rows.labels(),
             matrix,
             parts,

@@ -1,18 +1,34 @@
-//! Models saved in format version 1 must keep their predictions in every release.
+//! Saved models must keep their predictions in every release.
 
 use std::path::Path;
 
 use mashair_corpus::Table;
-use mashair_pipeline::{Classifier, Error};
+use mashair_pipeline::{Classifier, Error, Topics};
 use serde_json::Value;
 
 #[test]
 fn every_saved_model_opens_and_predicts_as_it_did() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
-    let texts = Table::read(folder.join("texts.csv"), &Default::default()).unwrap();
+    check("format-1", 20);
+    check("format-2", 4);
+}
+
+#[test]
+fn saved_topics_are_found_as_they_were() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-2/topics.mashair");
+    let opinions = Topics::load(file)
+        .unwrap()
+        .find("التطبيق ممتاز بس الرسوم غالية");
+    let expected = include_str!("../format-2/topics.json");
+    assert_eq!(serde_json::to_string(&opinions).unwrap(), expected.trim());
+}
+
+fn check(format: &str, models: usize) {
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let folder = tests.join(format);
+    let texts = Table::read(tests.join("format-1/texts.csv"), &Default::default()).unwrap();
     let expected = std::fs::read_to_string(folder.join("expected.json")).unwrap();
     let expected: serde_json::Map<String, Value> = serde_json::from_str(&expected).unwrap();
-    assert_eq!(expected.len(), 20);
+    assert_eq!(expected.len(), models);
     for (name, rows) in expected {
         let model = match Classifier::load(folder.join(format!("{name}.mashair"))) {
             Err(Error::File { cause, .. })
@@ -22,7 +38,10 @@ fn every_saved_model_opens_and_predicts_as_it_did() {
             }
             model => model.unwrap(),
         };
-        assert!(model.has_seen(texts.cell(0, 0)), "{name}");
+        assert!(
+            model.has_seen(texts.cell(0, 0)) || name == "topics",
+            "{name}"
+        );
         let rows: Vec<Vec<f32>> = serde_json::from_value(rows).unwrap();
         assert_eq!(rows.len(), texts.len());
         for (prediction, expected) in model.predict_table(&texts).unwrap().iter().zip(rows) {
