@@ -3,7 +3,7 @@
 //! `cargo run --release --example train_builtin` needs every downloadable data set: some to learn
 //! from, and the rest to keep their rows out of training.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -34,11 +34,11 @@ const MEASURED_ON: [&str; 14] = [
 const OPENING_WORDS: usize = 7;
 
 /// Rows that are held out together, how much each counts, and whether the stack learns from them.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Source(&'static str, f32, bool);
 
-const EMOJI: Source = Source("noisy", 1.5, false);
-const LEXICON: Source = Source("noisy", 6.0, false);
+const EMOJI: Source = Source("noisy", 2.0, false);
+const LEXICON: Source = Source("noisy", 8.0, false);
 const PUBLIC: [(&str, Source); 5] = [
     ("arsarcasm-v2-train", Source("arsarcasm", 1.5, true)),
     ("afrisenti-algerian", Source("afrisenti", 1.5, true)),
@@ -48,11 +48,14 @@ const PUBLIC: [(&str, Source); 5] = [
 ];
 const WRITTEN: Source = Source("written", 2.0, false);
 
-fn source_of_messages(file: &Path) -> Source {
-    match file.file_stem().and_then(|name| name.to_str()) {
-        Some("dialects") => Source("dialects", 3.0, true),
-        // They are nearly all that it has in these languages.
-        Some("english" | "french" | "arabizi") => Source("written", 6.0, false),
+fn source_of_message(file: &Path, kind: &str) -> Source {
+    match (file.file_stem().and_then(|name| name.to_str()), kind) {
+        (Some("dialects"), _) => Source("dialects", 3.0, true),
+        // These are nearly all that it has in their languages, and the kinds that it misreads most.
+        (Some("english" | "french" | "arabizi"), _) | (_, "sarcasm" | "polite") => {
+            Source("written", 6.0, false)
+        }
+        (Some("gulf"), _) => Source("written", 3.0, true),
         _ => Source("written", 3.0, false),
     }
 }
@@ -197,7 +200,11 @@ fn main() -> Result<()> {
         all.extend(read(file, WRITTEN)?);
     }
     for file in files_in(datasets.join("written/messages"))? {
-        all.extend(read(&file, source_of_messages(&file))?);
+        let (rows, corpus) = (read(&file, WRITTEN)?.into_iter(), Corpus::read(&file)?);
+        all.extend(rows.zip(corpus.column("kind")?).map(|(row, kind)| Example {
+            source: source_of_message(&file, kind),
+            ..row
+        }));
     }
     all = Vec::from_iter(all.into_iter().map(|row| without_courtesy(&by_clause, row)));
     for (name, source) in PUBLIC {
@@ -243,13 +250,11 @@ fn main() -> Result<()> {
             .into_iter()
             .filter(|row| judge.predict(&row.text).label() == Some(&row.label)),
     );
-    for rows in rows.chunk_by(|a, b| a.source == b.source) {
-        let Source(name, weight, _) = rows[0].source;
-        println!(
-            "learning from {} rows of {name}, at weight {weight}",
-            rows.len()
-        );
+    let mut sizes = BTreeMap::new();
+    for row in &rows {
+        *sizes.entry(format!("{:?}", row.source)).or_insert(0) += 1;
     }
+    println!("learning from {sizes:#?}");
 
     let model = fit(&recipe, &rows)?.having_seen(all.iter().map(|row| row.original.as_str()));
     let bytes = model

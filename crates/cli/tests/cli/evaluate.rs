@@ -126,7 +126,7 @@ fn strong_labels_count_with_their_side() {
     let folder = Folder::new();
     folder.write(
         "five.csv",
-        "text,label\nرائع,strongly positive\nسيء,neg\nزفت,strongly negative\nعادي,neutral\n",
+        "text,label\nالدولاب رائع,strongly positive\nالدولاب سيء,neg\nالدولاب زفت,strongly negative\nالدولاب عادي,neutral\n",
     );
     let scores = folder
         .run("evaluate five.csv --model builtin --labels positive,negative --json")
