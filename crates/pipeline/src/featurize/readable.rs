@@ -1,5 +1,7 @@
 //! Whether a model knows enough of a text to judge it. Saved models depend on this rule.
 
+use std::cell::OnceCell;
+
 use arabic_text::{NEGATION_MARK, Token, TokenKind, Tokens};
 use mashair_features::{Scratch, Unit, Vectorizer};
 
@@ -55,6 +57,13 @@ impl Readable {
             |word: &Token| unmarked(word).bytes().filter(|&b| b as i8 >= -0x40).count() as f32;
         let needed = self.least * (BENEFIT_OF_DOUBT + words().map(|w| letters(&w)).sum::<f32>());
         let mut known = BENEFIT_OF_DOUBT;
+        // Arabic has far more forms than any model has seen, and the languages that share its
+        // script give themselves away by their letters.
+        let foreign = OnceCell::new();
+        let is_plain_arabic = |word: &str| {
+            word.chars().all(|c| matches!(c, 'ء'..='ي'))
+                && !foreign.get_or_init(|| has_foreign_letter(text))
+        };
         // Garbled bytes fall apart into single letters.
         for word in words().filter(|word| letters(word) > 1.0) {
             if known >= needed {
@@ -62,6 +71,7 @@ impl Readable {
             }
             let share = match ngrams.word_idf(unmarked(&word)) {
                 Some(idf) => (RAREST_WORD + GAIN_BY_IDF * (self.rarest_idf - idf)).min(1.0),
+                None if is_plain_arabic(unmarked(&word)) => RAREST_WORD,
                 None => UNKNOWN_WORD * ngrams.known_chars(unmarked(&word), scratch).powi(2),
             };
             let is_foreign = has_foreign_letter(&text[word.span.clone()]);

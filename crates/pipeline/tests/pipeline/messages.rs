@@ -72,7 +72,7 @@ fn real_complaints_keep_their_label() {
 fn it_reads_each_hard_kind_of_message() {
     let file = concat!(
         env!("CARGO_MANIFEST_DIR"),
-        "/../../datasets/behaviour/test.tsv"
+        "/../../datasets/behaviour/development.tsv"
     );
     let (corpus, mut kinds) = (Corpus::read(file).unwrap(), BTreeMap::new());
     for (row, kind) in corpus.column("kind").unwrap().enumerate() {
@@ -81,7 +81,7 @@ fn it_reads_each_hard_kind_of_message() {
         *kinds.entry(kind).or_insert(0) += usize::from(is_right);
     }
     println!("right, of 60 each: {kinds:?}");
-    let least = |kind| if kind == "sarcasm" { 24 } else { 39 };
+    let least = |kind| if kind == "sarcasm" { 30 } else { 45 };
     assert!(kinds.iter().all(|(&kind, &right)| right >= least(kind)));
 }
 
@@ -106,6 +106,10 @@ fn what_it_cannot_read_gets_no_label() {
                 .label()
                 .is_some()
         );
+    }
+    for rare_words in ["تبهدلنا وتمرمطنا بمراجعاتكم", "سلحفاتكم بتتمخطر"]
+    {
+        assert!(Classifier::builtin().predict(rare_words).label().is_some());
     }
     assert_eq!(
         trained.predict("Yemekler çok lezzetliydi").outcome(),
