@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use mashair_encoder::{Checkpoint, Hub, Precision, no_progress};
+use mashair_encoder::{Checkpoint, Encoder, Hub, Precision, no_progress};
 use rayon::prelude::*;
 
 use crate::{assert_close, on_cpu, recorded, recorded_texts};
@@ -41,15 +41,16 @@ fn published_encoders_answer_as_in_transformers() {
                 "{name} on {file}"
             );
         }
-        for (encoder, tolerance) in [
-            (encoder, 1e-5),
-            (on_cpu(&checkpoint, Precision::Int8), 0.05),
-        ] {
+        let means = |encoder: Encoder| {
             let vectors = encoder.embed(&recorded_texts()).unwrap();
-            let firsts = vectors
-                .chunks(checkpoint.width())
-                .flat_map(|vector| &vector[..8]);
-            assert_close(&Vec::from_iter(firsts.copied()), &answers.means, tolerance);
-        }
+            let firsts = vectors.chunks(checkpoint.width());
+            Vec::from_iter(firsts.flat_map(|vector| &vector[..8]).copied())
+        };
+        assert_close(&means(encoder), &answers.means, 1e-5);
+        // The models' vectors differ tenfold in size, so int8 is judged by direction.
+        let (found, expected) = (means(on_cpu(&checkpoint, Precision::Int8)), &answers.means);
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+        let cosine = dot(&found, expected) / (dot(&found, &found) * dot(expected, expected)).sqrt();
+        assert!(cosine > 0.99, "{name}: {cosine}");
     }
 }
