@@ -20,7 +20,8 @@
 //! }
 //!
 //! let model = Table(Var::zeros((3, 2), DType::F32, &Device::Cpu)?);
-//! let mut course = Course::new(&Training::default(), &[0, 1, 1], 2, &[0, 1, 2], 7)?;
+//! let training = Training::default();
+//! let mut course = Course::new(&training, &[0, 1, 1], 2, &[0, 1, 2], 7)?;
 //! let history = course.tune(&model, &Schedule::default(), &no_progress)?;
 //! assert_eq!(history.last().map(|epoch| epoch.train_accuracy), Some(1.0));
 //! # Ok::<(), mashair_neural::Error>(())

@@ -19,12 +19,11 @@ pub use scores::{TopicComparison, TopicEvaluation, TopicScore};
 use serde::{Serialize, Serializer};
 
 use crate::error::in_file;
-use crate::{Classifier, Error, Prediction, Result, rounded};
+use crate::{Classifier, Error, Result, rounded};
 
-/// The share of an opinion's scores that comes from its own span; the rest is the whole text's.
+/// The share of an opinion's probabilities that comes from its own span; the rest is the whole
+/// text's. In a mean of logarithms, a fierce complaint would drown mild praise beside it.
 const SPAN_SHARE: f32 = 0.65;
-/// Keeps a probability of zero from outweighing the other reading.
-const LEAST_PROBABILITY: f32 = 1e-4;
 /// How many texts a thread takes at a time.
 const BATCH: usize = 64;
 
@@ -158,11 +157,11 @@ impl Topics {
 
     /// Gives each topic the polarity of its span. A text that cannot be judged has no opinions.
     fn judge(&self, text: &str, topics: Vec<(usize, Range<usize>)>) -> Vec<Opinion> {
-        let logs = |prediction: Prediction| {
-            let probabilities = prediction.probabilities();
-            Vec::from_iter(probabilities.map(|(_, p)| p.max(LEAST_PROBABILITY).ln()))
+        let read = |text: &str| {
+            let prediction = self.polarity.predict(text);
+            Vec::from_iter(prediction.probabilities().map(|(_, p)| p))
         };
-        let whole = topics.first().map(|_| logs(self.polarity.predict(text)));
+        let whole = topics.first().map(|_| read(text));
         let Some(whole) = whole.filter(|whole| !whole.is_empty()) else {
             return Vec::new();
         };
@@ -170,7 +169,7 @@ impl Topics {
         for same_span in topics.chunk_by(|a, b| a.1 == b.1) {
             let (span, mut scores) = (&same_span[0].1, whole.clone());
             if span.len() < text.trim().len() {
-                let own = logs(self.polarity.predict(&text[span.clone()]));
+                let own = read(&text[span.clone()]);
                 let pairs = scores.iter_mut().zip(own);
                 pairs.for_each(|(score, own)| *score += SPAN_SHARE * (own - *score));
             }
@@ -178,7 +177,8 @@ impl Topics {
                 let leanings = labels
                     .iter()
                     .map(|label| self.detector.leaning(topic, label));
-                let mut shares = Vec::from_iter(scores.iter().zip(leanings).map(|(s, l)| s + l));
+                let mut shares =
+                    Vec::from_iter(scores.iter().zip(leanings).map(|(s, l)| s.ln() + l));
                 softmax(&mut shares);
                 let best = best_class(&shares);
                 opinions.push(Opinion {

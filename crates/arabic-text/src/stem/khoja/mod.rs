@@ -58,7 +58,7 @@ const fn scaled(cost: u32) -> u32 {
 /// ```
 /// let khoja = arabic_text::Khoja::default();
 /// assert_eq!(khoja.root("وسيكتبونها"), Some("كتب"));
-/// assert_eq!(khoja.root("الاستقالة"), Some("قول"));
+/// assert_eq!(khoja.root("الاستقامة"), Some("قوم"));
 /// assert_eq!(khoja.stem("الإنترنت"), "الإنترنت");
 /// ```
 #[derive(Clone)]
