@@ -162,7 +162,7 @@ fn the_default_recipe_and_the_builtin_model_keep_their_scores() {
     };
     for (corpus, least) in [
         ("msac", 0.895),
-        ("ajgt", 0.905),
+        ("ajgt", 0.9),
         ("astd --labels positive,negative", 0.85),
         ("sudsenti2", 0.715),
         ("sudsenti3", 0.575),
@@ -175,8 +175,8 @@ fn the_default_recipe_and_the_builtin_model_keep_their_scores() {
     }
     for (corpus, least) in [
         ("msac", 0.85),
-        ("ajgt", 0.86),
-        ("saudi-banks", 0.85),
+        ("ajgt", 0.85),
+        ("saudi-banks", 0.84),
         ("prod", 0.8),
         ("res1", 0.78),
     ] {

@@ -68,7 +68,12 @@ fn rows_that_it_has_seen_cannot_inflate_a_score() {
     assert!(seen.len() > 9_000);
     let alone = model.evaluate(&corpus).unwrap();
     assert_eq!(alone.results[0].metrics.rows, corpus.len() - seen.len());
-    assert!(alone.notes[0].to_string().contains("left out"));
+    assert!(
+        alone
+            .notes
+            .iter()
+            .any(|note| note.to_string().contains("left out"))
+    );
 
     let recipes = [
         Recipe::default(),
@@ -82,8 +87,9 @@ fn rows_that_it_has_seen_cannot_inflate_a_score() {
         |at: usize| Vec::from_iter(results[at].guesses.iter().map(|guess| guess.predicted));
     assert_eq!(labels(0), labels(1));
     assert!(
-        results[0].notes[0]
-            .to_string()
-            .contains("without the built-in model")
+        results[0]
+            .notes
+            .iter()
+            .any(|note| note.to_string().contains("without the built-in model"))
     );
 }
