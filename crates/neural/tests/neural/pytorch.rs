@@ -1,4 +1,4 @@
-//! Logits and gradients against PyTorch's with the same weights, from record_pytorch.py.
+//! Logits and gradients against PyTorch's with the same weights, from record_networks.py.
 
 use std::collections::BTreeMap;
 

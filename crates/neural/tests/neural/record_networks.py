@@ -1,6 +1,6 @@
 """Records PyTorch's logits and gradients for small networks, as pytorch.jsonl beside this file.
 
-Usage: python record_pytorch.py
+Usage: python record_networks.py
 """
 
 import json
