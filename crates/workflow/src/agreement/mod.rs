@@ -203,8 +203,11 @@ impl RatedRows {
     /// A note for each rater and label that is no polarity, where most ratings are. `place` tells
     /// where a row's rating by a rater is.
     fn other_ratings(&self, place: impl Fn(usize, usize) -> Place) -> Vec<Note> {
+        if !self.is_polar() {
+            return Vec::new();
+        }
         let mut others: BTreeMap<(usize, &str), Vec<usize>> = BTreeMap::new();
-        for row in (0..self.table.len()).filter(|_| self.is_polar()) {
+        for row in 0..self.table.len() {
             for (rater, label) in self.given(row).enumerate() {
                 if let Some(label) = label.filter(|label| Side::of(label).is_none()) {
                     others.entry((rater, label)).or_default().push(row);
