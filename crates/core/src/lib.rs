@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod class_weights;
+mod deal;
 mod epoch;
 mod groups;
 mod near_copies;
@@ -9,6 +10,7 @@ mod softmax;
 mod strings;
 
 pub use class_weights::{ClassWeights, class_sizes};
+pub use deal::Dealer;
 pub use epoch::Epoch;
 pub use groups::number;
 pub use near_copies::{NearCopies, Sketch};

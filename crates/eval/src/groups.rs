@@ -13,12 +13,6 @@ pub(crate) struct DenseIds {
 }
 
 impl DenseIds {
-    pub fn new(ids: &[u32]) -> Self {
-        let ids = number(ids);
-        let count = ids.iter().max().map_or(0, |&last| last as usize + 1);
-        Self { ids, count }
-    }
-
     /// The group of each of `rows` rows. Without groups, each row is its own.
     pub fn groups(groups: Option<&[u32]>, rows: usize) -> Result<Self> {
         check_limit("rows", rows, u32::MAX as usize)?;
@@ -29,7 +23,9 @@ impl DenseIds {
             });
         };
         check_length("group ids", rows, groups.len())?;
-        Ok(Self::new(groups))
+        let ids = number(groups);
+        let count = ids.iter().max().map_or(0, |&last| last as usize + 1);
+        Ok(Self { ids, count })
     }
 }
 

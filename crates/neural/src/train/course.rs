@@ -69,18 +69,25 @@ impl<'a> Course<'a> {
     ) -> Result<Self> {
         settings.check()?;
         check_labels(labels, class_count, groups)?;
+        let sizes = class_sizes(labels, class_count);
         let weights = settings
             .class_weights
-            .of_sizes(&class_sizes(labels, class_count));
-        let weights = weights.ok_or(Error::Count {
-            what: "class weights",
-            expected: class_count,
-            found: settings.class_weights.listed().len(),
-        })?;
+            .of_sizes(&sizes)
+            .ok_or(Error::Count {
+                what: "class weights",
+                expected: class_count,
+                found: settings.class_weights.listed().len(),
+            })?;
         let mut random = Rng::with_seed(seed);
         let (training, validation) = match settings.epochs {
             Some(_) => ((0..labels.len()).collect(), Vec::new()),
-            None => hold_out(labels, groups, settings.validation_share, &mut random),
+            None => hold_out(
+                labels,
+                &sizes,
+                groups,
+                settings.validation_share,
+                &mut random,
+            ),
         };
         Ok(Self {
             class_weights: weights.into_iter().map(|weight| weight as f32).collect(),

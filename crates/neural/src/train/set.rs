@@ -1,7 +1,8 @@
 //! What a network learns from, and its division into training and validation rows.
 
 use fastrand::Rng;
-use mashair_core::{class_sizes, number};
+use foldhash::HashSet;
+use mashair_core::{Dealer, number};
 
 use crate::network::all_finite;
 use crate::{Error, Result, Sequences};
@@ -99,36 +100,25 @@ pub(super) fn check_labels(labels: &[u32], class_count: usize, groups: &[u32]) -
     }
 }
 
-/// The training rows and the validation rows: whole groups, and never over `share` of a class.
+/// The training rows and the validation rows: whole groups, with `share` of each class.
 pub(super) fn hold_out(
     labels: &[u32],
+    class_sizes: &[f64],
     groups: &[u32],
     share: f64,
     random: &mut Rng,
 ) -> (Vec<usize>, Vec<usize>) {
-    let mut rows: Vec<(u32, usize)> = number(groups).into_iter().zip(0..).collect();
-    rows.sort_unstable();
-    let mut groups: Vec<_> = rows.chunk_by(|a, b| a.0 == b.0).collect();
-    random.shuffle(&mut groups);
-    let sizes = class_sizes(
-        labels,
-        labels.iter().max().map_or(0, |&last| last as usize + 1),
-    );
-    // A class of one text keeps it for training, even at a share of a half.
-    let quota = |size: f64| (size * share).round().min(size / 2.0) as isize;
-    let mut room: Vec<isize> = sizes.into_iter().map(quota).collect();
-    let (mut training, mut validation) = (Vec::new(), Vec::new());
-    for group in groups {
-        let texts = || group.iter().map(|&(_, text)| text);
-        let classes = || texts().map(|text| labels[text] as usize);
-        classes().for_each(|class| room[class] -= 1);
-        if classes().all(|class| room[class] >= 0) {
-            validation.extend(texts());
-        } else {
-            classes().for_each(|class| room[class] += 1);
-            training.extend(texts());
-        }
-    }
+    let parts = Dealer::new(labels, number(groups)).deal(&[1.0 - share, share], random);
+    let dealt = (0..labels.len()).filter(|&row| parts[row] == 1);
+    // A class of a text or two may be dealt twice its share, which can be all of it. It trains.
+    let mut room = Vec::from_iter(class_sizes.iter().map(|size| 2.0 * share * size));
+    dealt
+        .clone()
+        .for_each(|row| room[labels[row] as usize] -= 1.0);
+    let overdrawn = dealt.filter(|&row| room[labels[row] as usize] <= 0.0);
+    let kept: HashSet<u32> = overdrawn.map(|row| groups[row]).collect();
+    let (mut training, mut validation): (Vec<_>, Vec<_>) =
+        (0..labels.len()).partition(|&row| parts[row] == 0 || kept.contains(&groups[row]));
     if validation.len() < LEAST_VALIDATION {
         training.append(&mut validation);
     }
@@ -148,6 +138,8 @@ fn count(what: &'static str, expected: usize, found: usize) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use mashair_core::class_sizes;
+
     use super::*;
 
     #[test]
@@ -166,7 +158,13 @@ mod tests {
                     groups: given,
                     ..TrainingSet::new(&sequences, &labels, 2, 600)
                 };
-                let (training, validation) = hold_out(&labels, &set.groups(), 0.1, &mut random);
+                let (training, validation) = hold_out(
+                    &labels,
+                    &class_sizes(&labels, 2),
+                    &set.groups(),
+                    0.1,
+                    &mut random,
+                );
                 assert_eq!(training.len() + validation.len(), 1000);
                 assert!(
                     validation
@@ -181,6 +179,25 @@ mod tests {
                     assert!(held.abs_diff(size as usize / 10) <= 1, "{held} of {size}");
                 }
             }
+        }
+    }
+
+    #[test]
+    fn every_class_keeps_rows_to_learn_from() {
+        for seed in 0..200 {
+            let mut random = Rng::with_seed(seed);
+            let (texts, share) = (random.u32(1..40), [0.0, 0.1, 0.5][seed as usize % 3]);
+            let groups: Vec<u32> = (0..300).map(|_| random.u32(..texts)).collect();
+            let mut labels: Vec<u32> = groups.iter().map(|group| group % 7).collect();
+            labels[0] = 7;
+            let sizes = class_sizes(&labels, 8);
+            let (training, validation) = hold_out(&labels, &sizes, &groups, share, &mut random);
+            let is_learned = |label: &u32| training.iter().any(|&row| labels[row] == *label);
+            assert!(labels.iter().all(is_learned), "{seed}");
+            let is_apart = |&held: &usize| training.iter().all(|&row| groups[row] != groups[held]);
+            assert!(validation.iter().all(is_apart), "{seed}");
+            assert!(!(1..LEAST_VALIDATION).contains(&validation.len()));
+            assert!(validation.len() as f64 <= 2.0 * share * 300.0);
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Seeded, stratified splits that keep groups whole.
 
-mod deal;
-
 use fastrand::Rng;
 use foldhash::HashSet;
+use mashair_core::Dealer;
 use serde::Serialize;
 
 use crate::error::{Error, Result, check_limit};
-use deal::Dealer;
+use crate::groups::DenseIds;
 
 const MAX_SPLITS: usize = 100_000;
 /// Every split lists every row, so this bounds their memory at 4 GB.
@@ -82,7 +81,7 @@ pub fn repeated_folds(
     if k < 2 {
         return Err(Error::setting("the number of folds", "at least 2", k));
     }
-    let dealer = Dealer::new(labels, groups, k)?;
+    let dealer = dealer(labels, groups, k)?;
     let count = count_splits(k, repeats, labels.len())?;
 
     let shares = vec![1.0 / k as f64; k];
@@ -164,13 +163,30 @@ pub fn holdout(
     }
     let shares = [1.0 - held_out, validation_share, test_share];
     let used = shares.iter().filter(|&&share| share > 0.0).count();
-    let parts = Dealer::new(labels, groups, used)?.deal(&shares, &mut Rng::with_seed(seed));
+    let parts = dealer(labels, groups, used)?.deal(&shares, &mut Rng::with_seed(seed));
     let [train, validation, test] = [0, 1, 2].map(|own| rows_where(&parts, |part| part == own));
     Ok(Holdout {
         train,
         validation,
         test,
     })
+}
+
+/// Fails unless there is a group for each of `parts` parts.
+fn dealer(labels: &[u32], groups: Option<&[u32]>, parts: usize) -> Result<Dealer> {
+    let rows = labels.len();
+    let DenseIds { ids, count: groups } = DenseIds::groups(groups, rows)?;
+    if rows < parts {
+        return Err(Error::TooFewRows { rows, parts });
+    }
+    if groups < parts {
+        return Err(Error::TooFewGroups {
+            rows,
+            groups,
+            parts,
+        });
+    }
+    Ok(Dealer::new(labels, ids))
 }
 
 fn rows_where(parts: &[usize], keep: impl Fn(usize) -> bool) -> Vec<usize> {

@@ -1,11 +1,10 @@
 //! Deals whole groups into parts so that each part gets its share of every class.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
 use fastrand::Rng;
 
-use crate::error::{Error, Result};
-use crate::groups::DenseIds;
+use crate::{class_sizes, number};
 
 /// The rows that one group has of one class.
 struct Holding {
@@ -23,7 +22,14 @@ struct Group {
     end: u32,
 }
 
-pub(super) struct Dealer {
+/// Divides labelled rows into parts, such as folds or a validation part, and keeps groups whole.
+///
+/// ```
+/// let dealer = mashair_core::Dealer::new(&[0, 0, 0, 0], vec![0, 0, 0, 1]);
+/// let parts = dealer.deal(&[0.75, 0.25], &mut fastrand::Rng::with_seed(1));
+/// assert_eq!(parts, [0, 0, 0, 1]);
+/// ```
+pub struct Dealer {
     group_of_row: Vec<u32>,
     groups: Vec<Group>,
     holdings: Vec<Holding>,
@@ -31,32 +37,19 @@ pub(super) struct Dealer {
 }
 
 impl Dealer {
-    /// Fails unless there is a group for each of `parts` parts.
-    pub fn new(labels: &[u32], groups: Option<&[u32]>, parts: usize) -> Result<Self> {
-        let rows = labels.len();
-        let grouping = DenseIds::groups(groups, rows)?;
-        if rows < parts {
-            return Err(Error::TooFewRows { rows, parts });
-        }
-        if grouping.count < parts {
-            return Err(Error::TooFewGroups {
-                rows,
-                groups: grouping.count,
-                parts,
-            });
-        }
-        let classes = DenseIds::new(labels);
-        let mut pairs: Vec<(u32, u32)> = grouping.ids.iter().copied().zip(classes.ids).collect();
+    /// `group_of_row` has a group for each of `labels`, as [`number`] numbers them.
+    pub fn new(labels: &[u32], group_of_row: Vec<u32>) -> Self {
+        let classes = number(labels);
+        let class_count = classes.iter().max().map_or(0, |&last| last as usize + 1);
+        let class_sizes = class_sizes(&classes, class_count);
+        let mut pairs: Vec<(u32, u32)> = group_of_row.iter().copied().zip(classes).collect();
         pairs.sort_unstable();
 
-        let mut groups = Vec::with_capacity(grouping.count);
-        let mut holdings = Vec::with_capacity(grouping.count);
-        let mut class_sizes = vec![0.0; classes.count];
+        let (mut groups, mut holdings) = (Vec::new(), Vec::new());
         for members in pairs.chunk_by(|a, b| a.0 == b.0) {
             let start = holdings.len() as u32;
             for same in members.chunk_by(|a, b| a == b) {
                 let (class, rows) = (same[0].1 as usize, same.len() as f64);
-                class_sizes[class] += rows;
                 holdings.push(Holding { class, rows });
             }
             let (id, first_class) = members[0];
@@ -69,15 +62,16 @@ impl Dealer {
                 end,
             });
         }
-        Ok(Self {
-            group_of_row: grouping.ids,
+        Self {
+            group_of_row,
             groups,
             holdings,
             class_sizes,
-        })
+        }
     }
 
-    /// The part of each row. Each group goes to the part that is furthest behind in its classes.
+    /// The part of each row. Each group goes to the part that is furthest behind in its classes,
+    /// and no part with a share stays empty if there is a group for it.
     pub fn deal(&self, shares: &[f64], rng: &mut Rng) -> Vec<usize> {
         let mut order = self.groups.clone();
         rng.shuffle(&mut order);
@@ -87,7 +81,8 @@ impl Dealer {
         let mut sizes = Dealt::new(shares.len());
         let mut classes = vec![Dealt::new(shares.len()); self.class_sizes.len()];
         let mut empty_parts = shares.iter().filter(|&&share| share > 0.0).count();
-        let mut part_of_group = vec![0; order.len()];
+        let last_id = self.group_of_row.iter().max();
+        let mut part_of_group = vec![0; last_id.map_or(0, |&last| last as usize + 1)];
         let mut needs = vec![0.0; shares.len()];
         for (position, group) in order.iter().enumerate() {
             let holdings = &self.holdings[group.start as usize..group.end as usize];
@@ -112,13 +107,7 @@ impl Dealer {
             let only_empty = order.len() - position <= empty_parts;
             let part = (0..shares.len())
                 .filter(|&part| shares[part] > 0.0 && (!only_empty || sizes.parts[part] == 0.0))
-                .reduce(|best, part| {
-                    if needs[part] > needs[best] {
-                        part
-                    } else {
-                        best
-                    }
-                })
+                .min_by(|&a, &b| needs[b].partial_cmp(&needs[a]).unwrap_or(Ordering::Equal))
                 .unwrap_or_default();
             empty_parts -= usize::from(sizes.parts[part] == 0.0);
             sizes.parts[part] += f64::from(group.rows);
