@@ -1,6 +1,6 @@
 //! The training data as callers give it, and as solvers see it once checked.
 
-use mashair_core::ClassWeights;
+use mashair_core::{ClassWeights, in_huge_pages};
 
 use crate::error::{require, require_memory};
 use crate::matrix::SparseRows;
@@ -141,7 +141,7 @@ impl<'a> Training<'a> {
             _ => None,
         };
         let count = data.rows.map_or(data.labels.len(), <[usize]>::len);
-        let mut examples = Vec::with_capacity(count);
+        let mut examples = in_huge_pages(Vec::with_capacity(count));
         let mut sizes = vec![0.0; data.class_count];
         let mut non_negative = Ok(());
         for place in 0..count {
@@ -263,7 +263,7 @@ impl<'a> Training<'a> {
         let columns = self
             .factored
             .map_or(self.feature_count, |matrix| matrix.rows.cols());
-        let mut totals = vec![0.0; columns * width];
+        let mut totals = in_huge_pages(vec![0.0; columns * width]);
         for example in &self.examples {
             for (feature, value) in example.row.entries() {
                 totals[feature * width + example.class] += f64::from(example.weight * map(value));

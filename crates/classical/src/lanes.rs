@@ -6,6 +6,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use mashair_core::in_huge_pages;
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::dataset::Row;
@@ -28,7 +29,7 @@ impl Table {
     /// Zeros, with each row padded and aligned so that it never straddles a cache line.
     pub fn zeros(features: usize, width: usize) -> Self {
         let stride = Self::stride_for(width);
-        let mut cells = vec![0.0_f32; features * stride + 2 * MAX_LANES];
+        let mut cells = in_huge_pages(vec![0.0_f32; features * stride + 2 * MAX_LANES]);
         let start = cells.as_ptr().align_offset(CACHE_LINE).min(MAX_LANES);
         cells.truncate(start + features * stride + MAX_LANES);
         Self {

@@ -4,6 +4,8 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
+use crate::in_huge_pages;
+
 /// How many words stand for a text.
 const WORDS: usize = 12;
 /// How many of them a near-copy may lack.
@@ -12,6 +14,8 @@ const MOST_CHANGED: usize = 2;
 const FEWEST_SHARED: usize = 3;
 /// Near-copies share three of their first five words, so each such triple is a key.
 const PREFIX: usize = MOST_CHANGED + FEWEST_SHARED;
+/// How many triples those five have.
+const KEYS: usize = PREFIX * (PREFIX - 1) * (PREFIX - 2) / 6;
 /// How many texts under one key are compared. It bounds the work on texts of only common words.
 const MOST_COMPARED: usize = 32;
 
@@ -59,11 +63,22 @@ impl Sketch {
         shared >= FEWEST_SHARED && shared + MOST_CHANGED >= longer && shared * 10 >= longer * 7
     }
 
+    /// A bit for each word. Near sketches differ in few, which rules most others out unread.
+    fn mask(&self) -> u32 {
+        let bits = self.words().iter().map(|word| 1 << (word % 32));
+        bits.fold(0, |mask, bit| mask | bit)
+    }
+
     fn keys(&self) -> impl Iterator<Item = [u16; FEWEST_SHARED]> {
         let words = &self.words()[..self.words().len().min(PREFIX)];
         let pairs = (0..words.len()).flat_map(|c| (0..c).map(move |b| (b, c)));
         pairs.flat_map(move |(b, c)| (0..b).map(move |a| [words[a], words[b], words[c]]))
     }
+}
+
+/// Whether at most [`MOST_CHANGED`] bits are set. Counting them has no instruction on every processor.
+fn are_few(bits: u32) -> bool {
+    (0..MOST_CHANGED).fold(bits, |bits, _| bits & bits.wrapping_sub(1)) == 0
 }
 
 /// Sketches, indexed so that a near one is found without comparing with all.
@@ -72,7 +87,7 @@ pub struct NearCopies {
     sketches: Vec<Sketch>,
     /// The latest entry under each hash of a key. Entry 0 ends every chain.
     latest: Vec<u32>,
-    /// A sketch's number, and the entry before it in its chain.
+    /// [`KEYS`] for each sketch, after entry 0: its mask, and the entry before in the chain.
     entries: Vec<(u32, u32)>,
 }
 
@@ -86,13 +101,26 @@ impl NearCopies {
 
     /// The number of a sketch here that shares all but two of its words, and 70% of them.
     pub fn find(&self, sketch: &Sketch) -> Option<u32> {
-        let chain = |key| {
-            let entry = |at: u32| (at != 0).then(|| self.entries[at as usize]);
-            let latest = entry(self.latest[self.slot(key)]);
-            std::iter::successors(latest, move |&(_, before)| entry(before)).take(MOST_COMPARED)
-        };
-        let mut candidates = sketch.keys().flat_map(chain).map(|(number, _)| number);
-        candidates.find(|&number| self.sketches[number as usize].is_near(sketch))
+        let (mut chains, mask, mut found) = ([0; KEYS], sketch.mask(), None);
+        for (at, key) in chains.iter_mut().zip(sketch.keys()) {
+            *at = self.latest[self.slot(key)];
+        }
+        // The chains go in step, so that their cache misses overlap. The first with a match wins.
+        let mut live = KEYS;
+        for _ in 0..MOST_COMPARED {
+            for chain in 0..std::mem::take(&mut live) {
+                let at = chains[chain] as usize;
+                let (other, before) = self.entries[at];
+                let may_be_near = are_few(mask & !other) & are_few(other & !mask);
+                if may_be_near && self.sketches[(at - 1) / KEYS].is_near(sketch) {
+                    found = Some(((at - 1) / KEYS) as u32);
+                    break;
+                }
+                chains[live] = before;
+                live += usize::from(before != 0);
+            }
+        }
+        found
     }
 
     /// A group for each sketch, numbered by first appearance. A sketch joins a group only by being
@@ -104,10 +132,13 @@ impl NearCopies {
     }
 
     fn with_room(sketches: usize) -> Self {
+        let mut entries = in_huge_pages(Vec::with_capacity(1 + KEYS * sketches));
+        // No sketch is near a mask of every bit.
+        entries.push((u32::MAX, 0));
         Self {
             sketches: Vec::new(),
-            latest: vec![0; (16 * sketches).next_power_of_two()],
-            entries: vec![(0, 0)],
+            latest: in_huge_pages(vec![0; (16 * sketches).next_power_of_two()]),
+            entries,
         }
     }
 
@@ -116,13 +147,14 @@ impl NearCopies {
     }
 
     fn add(&mut self, sketch: &Sketch) -> u32 {
-        let number = self.sketches.len() as u32;
+        let (number, mask) = (self.sketches.len() as u32, sketch.mask());
         self.sketches.push(*sketch);
         for key in sketch.keys() {
             let slot = self.slot(key);
             let before = std::mem::replace(&mut self.latest[slot], self.entries.len() as u32);
-            self.entries.push((number, before));
+            self.entries.push((mask, before));
         }
+        self.entries.resize(1 + KEYS * self.sketches.len(), (0, 0));
         number
     }
 }

@@ -1,30 +1,29 @@
 //! Many short strings in one allocation.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use crate::Ends;
+
 /// A list of strings stored end to end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Strings {
     text: String,
-    ends: Vec<usize>,
+    ends: Ends,
 }
 
 impl Strings {
     /// Cuts `text` into strings of the given byte lengths, if they fit it.
     pub fn from_lengths(text: String, lengths: &[u32]) -> Option<Self> {
-        let mut end = 0usize;
-        let advance = |&length| {
+        let (mut ends, mut end) = (Ends::default(), 0usize);
+        for &length in lengths {
             end = end.saturating_add(length as usize);
-            end
-        };
-        let ends: Vec<usize> = lengths.iter().map(advance).collect();
-        let fit = end == text.len() && ends.iter().all(|&end| text.is_char_boundary(end));
-        fit.then_some(Self { text, ends })
+            ends.push(text.is_char_boundary(end).then_some(end)?);
+        }
+        (end == text.len()).then_some(Self { text, ends })
     }
 
     /// The joined text and the lengths that [`Strings::from_lengths`] takes.
@@ -54,19 +53,20 @@ impl Strings {
 
     /// Drops strings, or adds empty ones, to have `len`. The memory is kept.
     pub fn resize(&mut self, len: usize) {
-        self.ends.resize(len, self.text.len());
-        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+        (self.len()..len).for_each(|_| self.ends.push(self.text.len()));
+        self.ends.truncate(len);
+        self.text.truncate(self.ends.span(len.wrapping_sub(1)).end);
     }
 
     /// The string at `index`; empty past the end.
     #[inline]
     pub fn get(&self, index: usize) -> &str {
-        &self.text[span(&self.ends, index)]
+        &self.text[self.ends.span(index)]
     }
 
-    /// The memory in use.
+    /// The most memory in use.
     pub fn bytes(&self) -> usize {
-        self.text.len() + size_of_val(self.ends.as_slice())
+        self.text.len() + self.len() * size_of::<usize>()
     }
 
     /// The strings in order.
@@ -92,15 +92,6 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
         items.into_iter().for_each(|item| all.push(item.as_ref()));
         all
     }
-}
-
-/// The range of item `index` in a list that records where each item ends; empty past the end.
-#[inline]
-pub fn span(ends: &[usize], index: usize) -> Range<usize> {
-    let Some(&end) = ends.get(index) else {
-        return 0..0;
-    };
-    index.checked_sub(1).map_or(0, |before| ends[before])..end
 }
 
 /// Distinct words, numbered in order of first appearance.

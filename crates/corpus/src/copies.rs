@@ -34,14 +34,11 @@ static ANALYZER: LazyLock<Analyzer> = LazyLock::new(|| {
 /// assert_ne!(fingerprint("الطلب ما تاخر"), fingerprint("الطلب تاخر"));
 /// ```
 pub fn fingerprint(text: &str) -> u64 {
-    with_words(text, |words| xxh3_64(words.concat().as_bytes()))
+    with_words(text, fingerprint_of)
 }
 
-/// What finds the near-copies of a text. Models store it, so it must not change.
-pub fn sketch(text: &str) -> Sketch {
-    with_words(text, |words| {
-        Sketch::of(words.iter().map(|word| xxh3_64(word.as_bytes())))
-    })
+fn fingerprint_of(words: &[&str]) -> u64 {
+    xxh3_64(words.concat().as_bytes())
 }
 
 fn with_words<T>(text: &str, summary: impl FnOnce(&[&str]) -> T) -> T {
@@ -110,13 +107,19 @@ impl Corpus {
     /// An id for each row that copies and near-copies share, numbered from 0 by first appearance.
     /// Near-copies differ in at most two words, and share at least three and 70% of them.
     pub fn near_copy_groups(&self) -> Vec<u32> {
-        near_copy_groups(&self.fingerprints(), &self.sketches())
+        let (fingerprints, sketches) = self.fingerprints_and_sketches();
+        near_copy_groups(&fingerprints, &sketches)
     }
 
+    /// What finds each text's copies and near-copies. Models store both, so neither may change.
     #[doc(hidden)]
-    pub fn sketches(&self) -> Vec<Sketch> {
+    pub fn fingerprints_and_sketches(&self) -> (Vec<u64>, Vec<Sketch>) {
+        let both = |words: &[&str]| {
+            let hashes = words.iter().map(|word| xxh3_64(word.as_bytes()));
+            (fingerprint_of(words), Sketch::of(hashes))
+        };
         let rows = (0..self.len()).into_par_iter().with_min_len(256);
-        rows.map(|row| sketch(self.text(row))).collect()
+        rows.map(|row| with_words(self.text(row), both)).unzip()
     }
 
     /// The texts that occur more than once, and those among them with conflicting labels.

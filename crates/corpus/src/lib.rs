@@ -64,7 +64,7 @@ pub use {
 /// What the other crates of mashair share with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::copies::{near_copy_groups, sketch};
+    pub use crate::copies::near_copy_groups;
     pub use crate::label::polarity;
     pub use crate::row::is_blank;
     pub use crate::sample::draw;

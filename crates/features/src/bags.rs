@@ -1,13 +1,13 @@
 //! Many short lists of numbers in one allocation.
 
-use mashair_core::span;
+use mashair_core::Ends;
 use rayon::prelude::*;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bags {
     /// Those past the last end belong to the bag being filled.
     pub items: Vec<u32>,
-    ends: Vec<usize>,
+    ends: Ends,
 }
 
 impl Bags {
@@ -18,7 +18,7 @@ impl Bags {
     /// Empty past the end.
     #[inline]
     pub fn get(&self, index: usize) -> &[u32] {
-        &self.items[span(&self.ends, index)]
+        &self.items[self.ends.span(index)]
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
@@ -44,13 +44,13 @@ impl Bags {
 
     /// How many items [`Self::pour`] would give.
     pub fn size_of(&self, chosen: &[u32]) -> usize {
-        let size = |&index: &u32| span(&self.ends, index as usize).len();
+        let size = |&index: &u32| self.ends.span(index as usize).len();
         chosen.iter().map(size).sum()
     }
 
     pub fn sort_each(&mut self) {
         let mut rest = self.items.as_mut_slice();
-        let lengths = (0..self.ends.len()).map(|index| span(&self.ends, index).len());
+        let lengths = (0..self.ends.len()).map(|index| self.ends.span(index).len());
         let bags: Vec<_> = lengths
             .filter_map(|length| rest.split_off_mut(..length))
             .collect();

@@ -121,7 +121,13 @@ impl<'a> CountedVectorizer<'a> {
 
     /// For each block that is counted by word, each word's columns; and those as rows of IDFs.
     fn parts(&self) -> Result<(Vec<Bags>, SparseMatrix), Error> {
-        let (mut by_block, mut parts, mut first) = (Vec::new(), SparseRows::default(), 0);
+        let by_word = self
+            .sources
+            .iter()
+            .filter(|(counts, _)| counts.words.is_some());
+        let mut parts =
+            SparseRows::with_room(by_word.map(|(counts, _)| counts.terms.items.len()).sum());
+        let (mut by_block, mut first) = (Vec::new(), 0);
         for (block, (counts, column_of)) in self.vectorizer.blocks().iter().zip(&self.sources) {
             let mut by_word = Bags::default();
             for terms in counts.terms.iter().take_while(|_| counts.words.is_some()) {

@@ -1,9 +1,12 @@
+use std::sync::{Mutex, PoisonError};
+
+use mashair_core::in_huge_pages;
 use rayon::prelude::*;
 
 use crate::Error;
 
 /// The rows that a thread writes at a time.
-const CHUNK_ROWS: usize = 1_024;
+const CHUNK_ROWS: usize = 256;
 
 /// A CSR matrix with a row for each text.
 pub type SparseMatrix = sprs::CsMatI<f32, u32, usize>;
@@ -19,6 +22,14 @@ pub struct SparseRows {
 }
 
 impl SparseRows {
+    pub(crate) fn with_room(entries: usize) -> Self {
+        Self {
+            columns: in_huge_pages(Vec::with_capacity(entries)),
+            values: in_huge_pages(Vec::with_capacity(entries)),
+            ..Self::default()
+        }
+    }
+
     /// Writes a row for each of `rows`, in parallel. Room for `entries` is set aside first, so that
     /// a large matrix is never copied while it grows.
     pub(crate) fn written<S: Default + Send, E: Send>(
@@ -26,31 +37,43 @@ impl SparseRows {
         entries: usize,
         write: impl Fn(usize, &mut S, &mut Self) -> Result<(), E> + Sync,
     ) -> Result<Self, E> {
-        let mut all = Self {
-            columns: Vec::with_capacity(entries),
-            values: Vec::with_capacity(entries),
-            ..Self::default()
+        let mut all = Self::with_room(entries);
+        let chunks = 4 * rayon::current_num_threads();
+        let idle = || Vec::from_iter((0..chunks).map(|_| Self::default()));
+        let (mut filling, mut filled) = (idle(), idle());
+        let states = Mutex::new(Vec::new());
+        let states = || states.lock().unwrap_or_else(PoisonError::into_inner);
+        let fill = |(rows, out): (&[usize], &mut Self)| {
+            let mut state = states().pop().unwrap_or_default();
+            let mut rows = rows.iter();
+            let outcome =
+                rows.try_for_each(|&row| write(row, &mut state, out).map(|()| out.end_row()));
+            states().push(state);
+            outcome
         };
-        let mut workers: Vec<(S, Self)> = Vec::new();
-        workers.resize_with(rayon::current_num_threads(), Default::default);
-        for wave in rows.chunks(CHUNK_ROWS * workers.len()) {
-            let chunks = wave.par_chunks(CHUNK_ROWS).zip(&mut workers);
-            let outcomes: Vec<_> = chunks
-                .map(|(rows, (state, out))| {
-                    rows.iter()
-                        .try_for_each(|&row| write(row, state, out).map(|()| out.end_row()))
-                })
-                .collect();
-            for (outcome, (_, out)) in outcomes.into_iter().zip(&mut workers) {
-                outcome?;
-                all.ends
-                    .extend(out.ends.iter().map(|end| all.columns.len() + end));
-                all.columns.append(&mut out.columns);
-                all.values.append(&mut out.values);
-                out.clear();
-            }
+        // Each wave of rows is copied in while the next is written.
+        for wave in rows.chunks(CHUNK_ROWS * chunks).chain([&[][..]]) {
+            let ((), outcomes) = rayon::join(
+                || filled.iter_mut().for_each(|out| all.take_rows(out)),
+                || {
+                    wave.par_chunks(CHUNK_ROWS)
+                        .zip(&mut filling)
+                        .map(fill)
+                        .collect::<Vec<_>>()
+                },
+            );
+            outcomes.into_iter().collect::<Result<(), E>>()?;
+            std::mem::swap(&mut filling, &mut filled);
         }
         Ok(all)
+    }
+
+    fn take_rows(&mut self, other: &mut Self) {
+        self.ends
+            .extend(other.ends.iter().map(|end| self.columns.len() + end));
+        self.columns.append(&mut other.columns);
+        self.values.append(&mut other.values);
+        other.clear();
     }
 
     /// Puts the open row's entries from `start` on in order of column, summing those of one column.

@@ -1,6 +1,5 @@
 use std::ops::Range;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -145,29 +144,19 @@ impl Vectorizer {
             row,
             covered,
         } = scratch;
-        row.clear();
+        let mut first_column = 0;
         for block in &self.blocks {
             covered.clear();
             let columns = terms.columns(block, tokens.clone(), |tokens| covered.push(tokens));
-            let (first_column, start) = (row.cursor, row.values.len());
-            block.write(columns, tally, row);
-            let entries = row.columns[start..].iter().zip(&row.values[start..]);
-            let mut entries: HashMap<u32, (f32, u32)> = entries
-                .map(|(column, &value)| (column - first_column, (value, 0)))
-                .collect();
-            for column in columns {
-                entries.entry(*column).and_modify(|(_, count)| *count += 1);
-            }
-            for (column, tokens) in columns.iter().zip(covered.drain(..)) {
-                if let Some(&(value, count)) = entries.get(column) {
-                    visit(Occurrence {
-                        column: first_column + column,
-                        tokens,
-                        value,
-                        count,
-                    });
-                }
-            }
+            block.visit_values(columns, tally, row, |place, value, count| {
+                visit(Occurrence {
+                    column: first_column + columns[place],
+                    tokens: covered[place].clone(),
+                    value,
+                    count: count.into(),
+                });
+            });
+            first_column += block.width() as u32;
         }
     }
 
@@ -193,18 +182,16 @@ impl Vectorizer {
             let is_word = block.settings().unit == Unit::Word;
             for starts in starts.chunk_by(|a, b| is_word || a == b) {
                 let columns = rest.split_off(..starts.len()).unwrap_or_default();
-                row.clear();
-                block.write(columns, tally, row);
-                let weights = row.columns.iter().copied().zip(row.values.iter().copied());
                 if is_word {
-                    let weights: HashMap<u32, f32> = weights.collect();
-                    entries.extend(starts.iter().zip(columns).filter_map(|(&start, column)| {
-                        let weight = *weights.get(column)?;
-                        Some((start, first_column + column, weight))
-                    }));
+                    block.visit_values(columns, tally, row, |place, weight, _| {
+                        entries.push((starts[place], first_column + columns[place], weight));
+                    });
                 } else {
+                    row.clear();
+                    block.write(columns, tally, row);
+                    let weights = row.columns.iter().zip(&row.values);
                     entries
-                        .extend(weights.map(|(column, w)| (starts[0], first_column + column, w)));
+                        .extend(weights.map(|(column, &w)| (starts[0], first_column + column, w)));
                 }
             }
             first_column += block.width() as u32;

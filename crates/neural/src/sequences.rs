@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
+use mashair_core::Ends;
 
 use crate::{Error, Result};
 
@@ -21,10 +22,10 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, Default)]
 pub struct Sequences {
     pairs: Vec<(u32, f32)>,
-    bag_ends: Vec<usize>,
+    bag_ends: Ends,
     known_bags: HashTable<usize>,
     positions: Vec<usize>,
-    text_ends: Vec<usize>,
+    text_ends: Ends,
 }
 
 impl Sequences {
@@ -47,7 +48,7 @@ impl Sequences {
     pub fn push_position(&mut self, bag: impl IntoIterator<Item = (u32, f32)>) {
         let start = self.pairs.len();
         self.pairs.extend(bag);
-        let stored = |&id: &usize| part(&self.pairs, &self.bag_ends, id);
+        let stored = |&id: &usize| &self.pairs[self.bag_ends.span(id)];
         let bag = &self.pairs[start..];
         let hash = hash_bag(bag);
         let same = |id: &usize| stored(id).iter().map(bits).eq(bag.iter().map(bits));
@@ -88,12 +89,12 @@ impl Sequences {
 
     /// The bag ids of a text, cut to `length`.
     pub(crate) fn text(&self, text: usize, length: usize) -> &[usize] {
-        let bags = part(&self.positions, &self.text_ends, text);
+        let bags = &self.positions[self.text_ends.span(text)];
         &bags[..bags.len().min(length)]
     }
 
     pub(crate) fn bag(&self, id: usize) -> &[(u32, f32)] {
-        part(&self.pairs, &self.bag_ends, id)
+        &self.pairs[self.bag_ends.span(id)]
     }
 
     /// Every pair of a text, cut to `length`.
@@ -118,11 +119,6 @@ impl Sequences {
         }
         Ok(())
     }
-}
-
-/// One of the consecutive runs of `items` that finish at `ends`.
-pub(crate) fn part<'a, T>(items: &'a [T], ends: &[usize], index: usize) -> &'a [T] {
-    &items[mashair_core::span(ends, index)]
 }
 
 fn bits(&(row, weight): &(u32, f32)) -> u64 {

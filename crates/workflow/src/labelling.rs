@@ -1,11 +1,11 @@
 //! A file's rows back, each with its prediction.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::fmt::{self, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use mashair_corpus::{Format, RowReader, RowWriter, Value, printable};
+use mashair_corpus::{Format, RowReader, RowWriter, Table, Value, printable};
 use rayon::prelude::*;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -114,7 +114,11 @@ impl fmt::Display for Labelled {
 }
 
 impl Labelled {
-    fn count(&mut self, prediction: &Prediction) {
+    fn count(&mut self, prediction: &Prediction, model: &Classifier) {
+        let by_second = prediction
+            .answered_by()
+            .is_some_and(|by| by != model.title());
+        self.second_opinions += usize::from(by_second && prediction.error().is_none());
         self.rows += 1;
         self.unsure += usize::from(prediction.outcome() == Outcome::Unsure);
         self.without_text += usize::from(prediction.outcome() == Outcome::NoUsableText);
@@ -149,10 +153,18 @@ impl RichCell {
         if as_json {
             return Self::json(explanation);
         }
-        let words = explanation.strongest(WORDS_SHOWN).into_iter();
-        let words =
-            words.map(|word| format!("{} ({} {:.2})", word.text, word.toward, word.weight.abs()));
-        Self::Summary(words.collect::<Vec<_>>().join(" "))
+        let mut words = String::new();
+        for word in explanation.strongest(WORDS_SHOWN) {
+            let _ = write!(
+                words,
+                "{} ({} {:.2}) ",
+                word.text,
+                word.toward,
+                word.weight.abs()
+            );
+        }
+        words.pop();
+        Self::Summary(words)
     }
 
     /// A spreadsheet's cell is in the form that topics are learned from.
@@ -172,6 +184,66 @@ impl RichCell {
     }
 }
 
+/// Rows with all that is added to them.
+struct Judged {
+    table: Table,
+    predictions: Vec<Prediction>,
+    explanations: Vec<Option<RichCell>>,
+    topics: Vec<RichCell>,
+}
+
+impl Judged {
+    fn new(table: Table, model: &Classifier, settings: &Labelling) -> Result<Self> {
+        let (mut predictions, as_json) = (model.predict_each_row(&table)?, settings.is_json());
+        let is_refused = |one: &&Prediction| one.error().is_some_and(Error::is_refusal);
+        if let Some(refused) = predictions.iter().find(is_refused) {
+            refused.clone().into_result()?;
+        }
+        let (mut explanations, mut topics) = (Vec::new(), Vec::new());
+        if settings.explain {
+            let whys = predictions.par_iter_mut().map(Prediction::take_explanation);
+            explanations.par_extend(whys.map(|why| Some(RichCell::of_explanation(&why?, as_json))));
+        }
+        if let Some(finder) = &settings.topics {
+            let found = finder.find_batch(&Vec::from_iter(table.cells(table.text_column()?)));
+            topics.par_extend(
+                found
+                    .into_par_iter()
+                    .map(|all| RichCell::of_opinions(all, as_json)),
+            );
+        }
+        Ok(Self {
+            table,
+            predictions,
+            explanations,
+            topics,
+        })
+    }
+
+    /// `shown` is the number of columns for probabilities.
+    fn write(&self, writer: &mut RowWriter, shown: usize) -> Result<()> {
+        let (number, mut cells) = (|p: f32| Value::Number(rounded(p)), Vec::new());
+        for (row, prediction) in self.predictions.iter().enumerate() {
+            cells.clear();
+            cells.push(prediction.label().map_or(Value::Null, Value::Text));
+            cells.push(prediction.confidence().map_or(Value::Null, number));
+            cells.push(Value::Text(prediction.outcome().as_str()));
+            cells.extend(prediction.answered_by().map(Value::Text));
+            let probabilities = prediction.probabilities().map(|(_, p)| number(p));
+            cells.extend(
+                probabilities
+                    .chain(std::iter::repeat(Value::Null))
+                    .take(shown),
+            );
+            let why = self.explanations.get(row).map(Option::as_ref);
+            cells.extend(why.map(|why| why.map_or(Value::Null, RichCell::value)));
+            cells.extend(self.topics.get(row).map(RichCell::value));
+            writer.write_table_row(&self.table, row, &cells)?;
+        }
+        Ok(writer.flush()?)
+    }
+}
+
 /// Streams the rows of `reader` to a file, in order and with all their columns, adding
 /// `predicted_label` (`label` in JSON), `confidence`, `outcome` and, with a second opinion,
 /// `answered_by`. A model that [wants all rows](Classifier::wants_all_rows) gets a file whole. The file appears only when
@@ -183,7 +255,7 @@ pub fn label_rows(
     settings: &Labelling,
     mut progress: impl FnMut(usize) -> ControlFlow<()>,
 ) -> Result<Labelled> {
-    let text = reader.text_column()?;
+    reader.text_column()?;
     let is_live = reader.options().live;
     let mut model = if is_live {
         model.for_stream()
@@ -228,52 +300,34 @@ pub fn label_rows(
         true => reader.read_rest(),
         false => reader.read_chunk(CHUNK_ROWS),
     };
-    while let Some(table) = next()? {
-        let predictions = model.predict_each_row(&table)?;
-        if let Some(refused) = predictions
-            .iter()
-            .find(|one| one.error().is_some_and(Error::is_refusal))
-        {
-            refused.clone().into_result()?;
+    let mut tables = std::iter::from_fn(|| next().transpose()).fuse();
+    let mut waiting: Option<Judged> = None;
+    loop {
+        // One chunk is written while the next is judged, but a live row waits for no other.
+        let table = (!is_live || waiting.is_none())
+            .then(|| tables.next())
+            .flatten();
+        if table.is_none() && waiting.is_none() {
+            break;
         }
-        let explained = predictions.par_iter().filter(|_| settings.explain);
-        let explanations: Vec<_> = explained
-            .map(|prediction| Some(RichCell::of_explanation(prediction.explanation()?, as_json)))
-            .collect();
-        let topics = settings.topics.par_iter().flat_map(|topics| {
-            let opinions = topics.find_batch(&Vec::from_iter(table.cells(text)));
-            opinions
-                .into_par_iter()
-                .map(|opinions| RichCell::of_opinions(opinions, as_json))
-        });
-        let (topics, mut cells): (Vec<_>, _) = (topics.collect(), Vec::new());
-        for (row, prediction) in predictions.iter().enumerate() {
-            let number = |p: f32| Value::Number(rounded(p));
-            cells.clear();
-            cells.push(prediction.label().map_or(Value::Null, Value::Text));
-            cells.push(prediction.confidence().map_or(Value::Null, number));
-            cells.push(Value::Text(prediction.outcome().as_str()));
-            cells.extend(prediction.answered_by().map(Value::Text));
-            let probabilities = prediction.probabilities().map(|(_, p)| number(p));
-            cells.extend(
-                probabilities
-                    .chain(std::iter::repeat(Value::Null))
-                    .take(by_label.len()),
-            );
-            let why = explanations.get(row).map(Option::as_ref);
-            cells.extend(why.map(|why| why.map_or(Value::Null, RichCell::value)));
-            cells.extend(topics.get(row).map(RichCell::value));
-            writer.write_table_row(&table, row, &cells)?;
-            labelled.count(prediction);
-            let by_second = prediction
-                .answered_by()
-                .is_some_and(|by| by != model.title());
-            labelled.second_opinions += usize::from(by_second && prediction.error().is_none());
+        let (written, judged) = rayon::join(
+            || {
+                waiting
+                    .as_ref()
+                    .map(|rows| rows.write(&mut writer, by_label.len()))
+            },
+            || table.map(|table| Judged::new(table?, &model, settings)),
+        );
+        written.transpose()?;
+        if let Some(rows) = waiting {
+            rows.predictions
+                .iter()
+                .for_each(|one| labelled.count(one, &model));
+            if progress(labelled.rows).is_break() {
+                return Err(Error::Cancelled.into());
+            }
         }
-        writer.flush()?;
-        if progress(labelled.rows).is_break() {
-            return Err(Error::Cancelled.into());
-        }
+        waiting = judged.transpose()?;
     }
     labelled.guarded = writer.guarded();
     writer.finish()?;

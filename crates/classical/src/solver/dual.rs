@@ -1,5 +1,6 @@
 //! Dual coordinate descent (Hsieh et al., 2008), with every class advanced in the same visit.
 
+use mashair_core::in_huge_pages;
 use mashair_core::progress::{Progress, report};
 
 use super::loss::Tally;
@@ -43,7 +44,7 @@ impl<'a> Descent<'a> {
         Self {
             problem,
             solution: Solution::start(problem),
-            duals: vec![0.0; examples.len() * width],
+            duals: in_huge_pages(vec![0.0; examples.len() * width]),
             dual_sums: vec![0.0; width],
             scaled_norms,
             active: (0..examples.len() as u32).collect(),

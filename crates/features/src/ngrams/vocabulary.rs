@@ -155,8 +155,8 @@ impl Vocabulary {
     }
 
     /// Writes the block for a text whose terms, repeats and all, fall in `columns`. Entries keep
-    /// the order of first appearance.
-    pub(crate) fn write(&self, columns: &[u32], tally: &mut Tally, out: &mut SparseRows) {
+    /// the order of first appearance. Gives the factor that they all share.
+    pub(crate) fn write(&self, columns: &[u32], tally: &mut Tally, out: &mut SparseRows) -> f32 {
         let width = self.width();
         let (distinct, counts) = tally.count(columns, width);
 
@@ -174,6 +174,31 @@ impl Vocabulary {
         }
         values.iter_mut().for_each(|value| *value *= factor);
         out.cursor += width as u32;
+        factor
+    }
+
+    /// Visits each place in `columns` that is not absent, with the text's value in that column and
+    /// the number of places that make it. `room` is overwritten.
+    #[inline]
+    pub(crate) fn visit_values(
+        &self,
+        columns: &[u32],
+        tally: &mut Tally,
+        room: &mut SparseRows,
+        mut visit: impl FnMut(usize, f32, u16),
+    ) {
+        room.clear();
+        let factor = self.write(columns, tally, room);
+        let (distinct, counts) = tally.count(columns, self.width());
+        for (place, &column) in columns.iter().enumerate() {
+            if let Some(idf) = self.idf.get(column as usize) {
+                let count = counts[column as usize];
+                visit(place, self.frequency(count) * idf * factor, count);
+            }
+        }
+        distinct
+            .iter()
+            .for_each(|&column| counts[column as usize] = 0);
     }
 
     /// As [`Self::write`], less a factor times each column's IDF for each of its occurrences, which

@@ -1,11 +1,11 @@
 //! From bags of table rows to vectors, and the sparse gradient back.
 
 use foldhash::HashMap;
+use mashair_core::Ends;
 
 use super::Mode;
 use super::packed::{Layout, Packed};
 use crate::kernel::{Matrix, for_rows, vector};
-use crate::sequences::part;
 use crate::{NetworkConfig, Sequences};
 
 /// The distinct bags of a batch, and where each is used. The first is the padding's, and empty.
@@ -13,7 +13,7 @@ pub(crate) struct Lookup {
     pub layout: Layout,
     pub size: usize,
     pairs: Vec<(u32, f32)>,
-    ends: Vec<usize>,
+    ends: Ends,
 }
 
 /// One table row's part in one bag.
@@ -34,9 +34,9 @@ impl Lookup {
         let mut layout = Layout {
             length: config.length,
             rows: Vec::new(),
-            ends: Vec::new(),
+            ends: Ends::default(),
         };
-        let (mut pairs, mut ends) = (Vec::new(), vec![0]);
+        let (mut pairs, mut ends) = (Vec::new(), Ends::from_iter([0]));
         let mut seen = HashMap::default();
         for &text in texts {
             for &id in sequences.text(text, config.length) {
@@ -76,7 +76,7 @@ impl Lookup {
             2 * self.pairs.len() * size,
             |bag, sum| {
                 sum.fill(0.0);
-                for &(row, weight) in part(&self.pairs, &self.ends, bag) {
+                for &(row, weight) in &self.pairs[self.ends.span(bag)] {
                     vector::add_scaled(sum, &table[row as usize * size..][..size], weight);
                 }
             },
@@ -88,7 +88,7 @@ impl Lookup {
     pub fn terms(&self) -> Vec<Term> {
         let mut terms = Vec::with_capacity(self.pairs.len());
         for bag in 0..self.bags() {
-            let pairs = part(&self.pairs, &self.ends, bag).iter();
+            let pairs = self.pairs[self.ends.span(bag)].iter();
             terms.extend(pairs.map(|&(row, weight)| Term {
                 row,
                 bag: bag as u32,

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use mashair_core::Ends;
+
 use super::Pass;
 use crate::kernel::{Matrix, for_rows, vector};
-use crate::sequences::part;
 
 /// The row that stands for every position past the end of a text.
 pub(crate) const PADDING: u32 = 0;
@@ -16,7 +17,7 @@ pub(crate) struct Layout {
     pub length: usize,
     /// The rows of the positions before the padding, text after text.
     pub rows: Vec<u32>,
-    pub ends: Vec<usize>,
+    pub ends: Ends,
 }
 
 impl Layout {
@@ -41,7 +42,7 @@ impl Layout {
     }
 
     pub fn text(&self, text: usize) -> &[u32] {
-        part(&self.rows, &self.ends, text)
+        &self.rows[self.ends.span(text)]
     }
 
     pub fn row(&self, text: usize, position: usize) -> u32 {

@@ -227,13 +227,18 @@ impl<'a> TrainingRows<'a> {
         fit_all: impl FnOnce(Progress) -> Result<T> + Send,
         score: impl Fn(&Split, Progress) -> Result<Vec<f32>> + Sync,
     ) -> Result<(T, HeldOut)> {
-        let splits = self.stack_folds()?;
-        let (last, tasks) = (splits.len(), Tasks::new(progress, splits.len() + 1));
-        let fold = |(at, split)| score(&split, &tasks.task(at)).map(|scores| (split, scores));
-        let (fitted, held_out) = rayon::join(
-            || fit_all(&tasks.task(last)),
-            || (splits.into_par_iter().enumerate().map(fold)).collect::<Result<_>>(),
-        );
+        let halves = Tasks::new(progress, 2);
+        let hold_out = || {
+            let (splits, progress) = (self.stack_folds()?, halves.task(1));
+            let tasks = Tasks::new(&progress, splits.len());
+            let fold = |(at, split)| score(&split, &tasks.task(at)).map(|scores| (split, scores));
+            splits
+                .into_par_iter()
+                .enumerate()
+                .map(fold)
+                .collect::<Result<_>>()
+        };
+        let (fitted, held_out) = rayon::join(|| fit_all(&halves.task(0)), hold_out);
         Ok((fitted?, held_out?))
     }
 

@@ -88,6 +88,11 @@ impl Prediction {
         self.explanation.as_deref()
     }
 
+    /// Moves its [`explanation`](Self::explanation) out.
+    pub fn take_explanation(&mut self) -> Option<Explanation> {
+        self.explanation.take().map(|why| *why)
+    }
+
     /// The [`title`](crate::Classifier::title) of the model that answered, where there is a
     /// [second opinion](crate::Classifier::with_second_opinion).
     pub fn answered_by(&self) -> Option<&str> {

@@ -100,7 +100,7 @@ impl<'a> Experiment<'a> {
     /// Fits every recipe on `train`, and scores all of `test`.
     pub fn test(&self, train: &Corpus, test: &Corpus) -> Result<Comparison> {
         let (shared, second) = (self.prepare(train)?, self.second_for(train)?);
-        let fingerprints = test.fingerprints();
+        let (fingerprints, sketches) = test.fingerprints_and_sketches();
         let splits = [Split {
             train: (0..train.len()).collect(),
             test: rows_to_score(test, |_| true, "the test file is empty")?,
@@ -114,7 +114,7 @@ impl<'a> Experiment<'a> {
         };
         let outcomes = self.run(trial, &splits)?;
         let seen: HashSet<&u64> = shared.fingerprints.iter().collect();
-        let (near, sketches) = (NearCopies::new(&shared.sketches), test.sketches());
+        let near = NearCopies::new(&shared.sketches);
         let is_seen =
             |&row: &usize| seen.contains(&fingerprints[row]) || near.find(&sketches[row]).is_some();
         let copies = near_copy_groups(&fingerprints, &sketches);
@@ -203,7 +203,7 @@ impl Classifier {
         if known.is_empty() && self.labels().iter().all(|own| polarity(own).is_some()) {
             corpus.require_polarities()?;
         }
-        let (fingerprints, sketches) = (corpus.fingerprints(), corpus.sketches());
+        let (fingerprints, sketches) = corpus.fingerprints_and_sketches();
         let near = NearCopies::new(&self.parts.sketches);
         let is_near = |row: &usize| near.find(&sketches[*row]).is_some();
         let is_seen = |row: &usize| self.parts.has_seen(fingerprints[*row]);

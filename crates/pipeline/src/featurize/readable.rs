@@ -1,7 +1,5 @@
 //! Whether a model knows enough of a text to judge it. Saved models depend on this rule.
 
-use std::cell::OnceCell;
-
 use arabic_text::{NEGATION_MARK, Token, TokenKind, Tokens};
 use mashair_features::{Scratch, Unit, Vectorizer};
 
@@ -24,7 +22,10 @@ pub(crate) struct Readable {
 }
 
 fn has_foreign_letter(written: &str) -> bool {
-    written.contains(|c| matches!(c, '\u{679}'..='\u{6D5}'))
+    // U+0679 to U+06D5 by their two bytes, with no early exit, so that it is vectorised.
+    let pairs = written.bytes().zip(written.bytes().skip(1));
+    let is_foreign = |(a, b)| (0xD9B9..=0xDB95).contains(&u16::from_be_bytes([a, b]));
+    pairs.fold(false, |found, pair| found | is_foreign(pair))
 }
 
 fn unmarked<'a>(token: &Token<'a>) -> &'a str {
@@ -56,16 +57,21 @@ impl Readable {
         let letters =
             |word: &Token| unmarked(word).bytes().filter(|&b| b as i8 >= -0x40).count() as f32;
         let needed = self.least * (BENEFIT_OF_DOUBT + words().map(|w| letters(&w)).sum::<f32>());
-        let mut known = BENEFIT_OF_DOUBT;
         // Arabic has far more forms than any model has seen, and the languages that share its
         // script give themselves away by their letters.
-        let foreign = OnceCell::new();
-        let is_plain_arabic = |word: &str| {
-            word.chars().all(|c| matches!(c, 'ء'..='ي'))
-                && !foreign.get_or_init(|| has_foreign_letter(text))
-        };
+        let is_arabic = !has_foreign_letter(text);
+        let is_plain_arabic =
+            |word: &str| is_arabic && word.chars().all(|c| matches!(c, 'ء'..='ي'));
         // Garbled bytes fall apart into single letters.
-        for word in words().filter(|word| letters(word) > 1.0) {
+        let words = || words().filter(|word| letters(word) > 1.0);
+        // Most texts pass with every word taken as the rarest, and need no look-up.
+        let plain = words().filter(|word| is_plain_arabic(unmarked(word)));
+        if BENEFIT_OF_DOUBT + RAREST_WORD * plain.map(|word| letters(&word)).sum::<f32>() >= needed
+        {
+            return true;
+        }
+        let mut known = BENEFIT_OF_DOUBT;
+        for word in words() {
             if known >= needed {
                 break;
             }

@@ -47,11 +47,8 @@ pub(super) struct TopicRule {
     pub leanings: BTreeMap<String, f32>,
 }
 
-/// Each topic's score in a text, and in each of its clauses.
-pub(super) struct Scored {
-    whole: Vec<f32>,
-    clauses: Vec<(Clause, Vec<f32>)>,
-}
+/// A clause, and each topic's score in it.
+type Scored<'a> = (&'a Clause, Vec<f32>);
 
 impl Detector {
     pub(super) fn of_keywords(source: &str) -> Result<Self> {
@@ -93,7 +90,12 @@ impl Detector {
         leanings.get(label).copied().unwrap_or(usual)
     }
 
-    pub(super) fn score(&self, text: &str) -> Scored {
+    /// The topics that `choose` takes, given each one's score, with their spans and in their order.
+    pub(super) fn locate(
+        &self,
+        text: &str,
+        choose: impl FnOnce(&[f32]) -> Vec<usize>,
+    ) -> Vec<(usize, Range<usize>)> {
         Workspace::with(|workspace| {
             let (tokens, row) = (&mut workspace.analysed.tokens, &mut workspace.row);
             self.reader.analyzer.analyze(text, tokens);
@@ -119,54 +121,53 @@ impl Detector {
                 scores
             };
             let whole = score(0..tokens.len());
+            let topics = choose(&whole);
+            if topics.is_empty() {
+                return Vec::new();
+            }
             let said = || tokens.clauses().iter().filter(|c| !c.role.is_courtesy());
             let clauses = said().map(|clause| match said().nth(1) {
-                Some(_) => (clause.clone(), score(tokens.within(&clause.span))),
-                None => (clause.clone(), whole.clone()),
+                Some(_) => (clause, score(tokens.within(&clause.span))),
+                None => (clause, whole.clone()),
             });
-            Scored {
-                clauses: clauses.collect(),
-                whole,
-            }
+            spans(&Vec::from_iter(clauses), &topics)
         })
     }
 
     /// Each topic of a text with its span, in the order of the spans.
     pub(super) fn find(&self, text: &str) -> Vec<(usize, Range<usize>)> {
-        let scored = self.score(text);
-        let topics = 0..self.names.len();
-        let mut found = Vec::from_iter(topics.filter(|&topic| scored.whole[topic] > 0.0));
-        if found.is_empty() && self.rules.always {
-            found.push(mashair_core::best_class(&scored.whole));
-        }
-        scored.spans(&found)
+        self.locate(text, |scores| {
+            let mut found = Vec::from_iter((0..scores.len()).filter(|&topic| scores[topic] > 0.0));
+            if found.is_empty() && self.rules.always {
+                found.push(mashair_core::best_class(scores));
+            }
+            found
+        })
     }
 }
 
-impl Scored {
-    /// A topic's span is its best clause, with the neighbours that are not another topic's and
-    /// are on the same side of a contrast.
-    pub fn spans(&self, topics: &[usize]) -> Vec<(usize, Range<usize>)> {
-        let best = |&topic: &usize| {
-            let scores = Vec::from_iter(self.clauses.iter().map(|(_, scores)| scores[topic]));
-            mashair_core::best_class(&scores)
-        };
-        let homes = Vec::from_iter(topics.iter().map(best));
-        let is_conceded = |at: usize| self.clauses[at].0.role == ClauseRole::Conceded;
-        let span = |(&topic, &home): (&usize, &usize)| {
-            self.clauses.get(home)?;
-            let joins = |&at: &usize| !homes.contains(&at) && is_conceded(at) == is_conceded(home);
-            let last = (home + 1..self.clauses.len()).take_while(joins).last();
-            // What lies between two topics goes with the first.
-            let opens = homes.iter().all(|&other| other >= home);
-            let first = (0..home).rev().take_while(|at| opens && joins(at)).last();
-            let [first, last] = [first, last].map(|at| &self.clauses[at.unwrap_or(home)].0.span);
-            Some((topic, first.start..last.end))
-        };
-        let mut spans = Vec::from_iter(topics.iter().zip(&homes).filter_map(span));
-        spans.sort_by_key(|(_, span)| span.start);
-        spans
-    }
+/// A topic's span is its best clause, with the neighbours that are not another topic's and
+/// are on the same side of a contrast.
+fn spans(clauses: &[Scored], topics: &[usize]) -> Vec<(usize, Range<usize>)> {
+    let best = |&topic: &usize| {
+        let scores = Vec::from_iter(clauses.iter().map(|(_, scores)| scores[topic]));
+        mashair_core::best_class(&scores)
+    };
+    let homes = Vec::from_iter(topics.iter().map(best));
+    let is_conceded = |at: usize| clauses[at].0.role == ClauseRole::Conceded;
+    let span = |(&topic, &home): (&usize, &usize)| {
+        clauses.get(home)?;
+        let joins = |&at: &usize| !homes.contains(&at) && is_conceded(at) == is_conceded(home);
+        let last = (home + 1..clauses.len()).take_while(joins).last();
+        // What lies between two topics goes with the first.
+        let opens = homes.iter().all(|&other| other >= home);
+        let first = (0..home).rev().take_while(|at| opens && joins(at)).last();
+        let [first, last] = [first, last].map(|at| &clauses[at.unwrap_or(home)].0.span);
+        Some((topic, first.start..last.end))
+    };
+    let mut spans = Vec::from_iter(topics.iter().zip(&homes).filter_map(span));
+    spans.sort_by_key(|(_, span)| span.start);
+    spans
 }
 
 #[derive(Serialize, Deserialize)]

@@ -79,7 +79,7 @@ fn polarity_examples(rows: &TopicRows, detector: &Detector) -> Corpus {
             continue;
         }
         let (topics, mut said) = (Vec::from_iter(judged.iter().map(|o| o.0)), BTreeMap::new());
-        for (topic, span) in detector.score(&row.text).spans(&topics) {
+        for (topic, span) in detector.locate(&row.text, |_| topics) {
             let labels = judged.iter().filter(|o| o.0 == topic).map(|o| o.1);
             let of_span: &mut BTreeSet<_> = said.entry(&row.text[span]).or_default();
             of_span.extend(labels);

@@ -73,7 +73,7 @@ impl Tally {
             let places = topics.names().iter().enumerate();
             let places =
                 Vec::from_iter(places.filter(|(_, n)| given.contains(n)).map(|(at, _)| at));
-            let spans = topics.detector.score(&row.text).spans(&places);
+            let spans = topics.detector.locate(&row.text, |_| places);
             let is_seen = topics.polarity.has_seen(&row.text);
             (
                 [topics.judge(&row.text, spans), topics.find(&row.text)],

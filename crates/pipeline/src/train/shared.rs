@@ -48,16 +48,18 @@ impl<'a> Shared<'a> {
         let changes = recipes.iter().filter(|recipe| recipe.uses_builtin());
         let changes = distinct(changes.map(|recipe| &recipe.add_lexicon), PartialEq::eq);
         let score = |changes| BuiltinScores::new(changes, corpus);
-        let (analyses, (fingerprints, sketches, builtins)) = rayon::join(
+        let (analyses, (copies, fingerprints, sketches, builtins)) = rayon::join(
             || Analyses::new(corpus, &recipes),
             || {
                 let builtins: Result<_> = changes.into_iter().map(score).collect();
-                (corpus.fingerprints(), corpus.sketches(), builtins)
+                let (fingerprints, sketches) = corpus.fingerprints_and_sketches();
+                let copies = near_copy_groups(&fingerprints, &sketches);
+                (copies, fingerprints, sketches, builtins)
             },
         );
         Ok(Self {
             corpus,
-            copies: near_copy_groups(&fingerprints, &sketches),
+            copies,
             sketches,
             fingerprints,
             analyses: analyses?,
@@ -87,8 +89,8 @@ impl<'a> Shared<'a> {
     }
 
     pub(super) fn builtin(&self, recipe: &Recipe) -> Option<&BuiltinScores> {
-        let mut builtins = self.builtins.iter().filter(|_| recipe.uses_builtin());
-        builtins.find(|builtin| builtin.changes == recipe.add_lexicon)
+        let mut builtins = self.builtins.iter();
+        builtins.find(|builtin| recipe.uses_builtin() && builtin.changes == recipe.add_lexicon)
     }
 }
 

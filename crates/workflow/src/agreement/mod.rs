@@ -15,7 +15,7 @@
 mod join;
 mod summary;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use mashair_corpus::{
@@ -206,10 +206,12 @@ impl RatedRows {
         if !self.is_polar() {
             return Vec::new();
         }
+        let classes = self.labels.classes.iter().map(String::as_str);
+        let sideless = BTreeSet::from_iter(classes.filter(|label| Side::of(label).is_none()));
         let mut others: BTreeMap<(usize, &str), Vec<usize>> = BTreeMap::new();
         for row in 0..self.table.len() {
             for (rater, label) in self.given(row).enumerate() {
-                if let Some(label) = label.filter(|label| Side::of(label).is_none()) {
+                if let Some(label) = label.filter(|label| sideless.contains(label)) {
                     others.entry((rater, label)).or_default().push(row);
                 }
             }

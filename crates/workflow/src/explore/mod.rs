@@ -95,6 +95,7 @@ impl Exploration {
         let column = table.text_column()?;
         let by = By::new(table, &options.by)?;
 
+        let duplicates = copies::describe(table, column, labels, options.top);
         // The words take the most memory, so they are let go before the rest is counted.
         let words = Words::new(table, column);
         let side = |label: &Option<&str>| label.and_then(Side::of).unwrap_or(Side::Neither);
@@ -142,7 +143,7 @@ impl Exploration {
             characters: statistics::characters(table, column),
             words: of_words,
             sentences,
-            duplicates: copies::describe(table, column, labels, options.top),
+            duplicates,
             notes: Note::of_reading(table.notes()),
         })
     }

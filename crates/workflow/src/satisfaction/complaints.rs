@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use arabic_text::personal::mask;
 use foldhash::quality::FixedState;
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::Complaint;
 use crate::side::Side;
@@ -41,7 +41,7 @@ pub(super) struct Complaints<'a> {
 
 impl<'a> Complaints<'a> {
     pub(super) fn new(words: &'a Words<'a>, sides: &[Option<Side>], rows: &[usize]) -> Self {
-        let (mut seen, hasher) = (HashSet::default(), FixedState::default());
+        let (mut seen, hasher) = (HashSet::with_capacity(rows.len()), FixedState::default());
         let scored = rows.iter().filter_map(|&row| Some((row, sides[row]?)));
         let distinct =
             scored.filter(|&(row, _)| seen.insert(hasher.hash_one(trimmed(words.ids(row)))));
@@ -126,10 +126,8 @@ impl<'a> Complaints<'a> {
             let suits = |&(merit, row): &(f32, usize)| {
                 phrase.is_none_or(|phrase| merit >= 1.0 && contains(self.words.ids(row), phrase))
             };
-            if let Some(place) = pool
-                .iter()
-                .position(suits)
-                .filter(|_| texts.len() < EXAMPLES)
+            if texts.len() < EXAMPLES
+                && let Some(place) = pool.iter().position(suits)
             {
                 texts.push(mask(self.words.text(pool.remove(place).1)).into_owned());
             }

@@ -1,6 +1,6 @@
 //! What each group's complaints are about.
 
-use mashair_core::span;
+use mashair_core::Ends;
 use mashair_corpus::Table;
 use mashair_eval::Interval;
 use mashair_pipeline::{Opinion, Topics};
@@ -34,13 +34,13 @@ impl Mention {
 pub(super) struct Mentions {
     pub(super) names: Vec<String>,
     all: Vec<Mention>,
-    row_ends: Vec<usize>,
+    row_ends: Ends,
 }
 
 impl Mentions {
     pub(super) fn find(topics: &Topics, table: &Table, column: usize) -> Self {
         let names = topics.names().to_vec();
-        let (mut all, mut row_ends) = (Vec::new(), Vec::with_capacity(table.len()));
+        let (mut all, mut row_ends) = (Vec::new(), Ends::default());
         let mention = |opinion: &Opinion| {
             Some(Mention {
                 topic: names.iter().position(|name| *name == opinion.topic)? as u32,
@@ -65,7 +65,7 @@ impl Mentions {
     }
 
     fn of(&self, row: usize) -> &[Mention] {
-        &self.all[span(&self.row_ends, row)]
+        &self.all[self.row_ends.span(row)]
     }
 
     /// The topics that would be the reason, were `row` on `side`: those with that opinion if it has

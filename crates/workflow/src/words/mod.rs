@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use arabic_text::{Analyzer, AnalyzerConfig, TokenKind, Tokens};
 use foldhash::HashSet;
-use mashair_core::{Interner, span};
+use mashair_core::{Ends, Interner};
 use mashair_corpus::Table;
 use rayon::prelude::*;
 
@@ -145,7 +145,7 @@ impl TermCount {
 #[derive(Default)]
 struct Chunk {
     ids: Vec<u32>,
-    row_ends: Vec<usize>,
+    row_ends: Ends,
 }
 
 fn renumber(chunk: &mut Chunk, new_ids: &[u32]) {
@@ -259,7 +259,7 @@ impl<'a> Words<'a> {
     /// The words of `row`, with markers between those that are not adjacent.
     pub(crate) fn ids(&self, row: usize) -> &[u32] {
         let chunk = &self.chunks[row / CHUNK_ROWS];
-        &chunk.ids[span(&chunk.row_ends, row % CHUNK_ROWS)]
+        &chunk.ids[chunk.row_ends.span(row % CHUNK_ROWS)]
     }
 
     pub(crate) fn text(&self, row: usize) -> &'a str {
@@ -340,11 +340,11 @@ impl<'a> Words<'a> {
             }
             keys
         };
-        let mut keys = rows
-            .par_chunks(4_096)
-            .map(gather)
-            .collect::<Vec<_>>()
-            .concat();
+        let mut keys = Vec::new();
+        // A few rows at a time, so that the keys are never held twice.
+        for rows in rows.chunks(65_536) {
+            keys.par_extend(rows.par_chunks(2_048).flat_map_iter(gather));
+        }
         keys.par_sort_unstable();
         let term = |same: &[u64]| {
             let mut rows = [0; 3];
