@@ -16,21 +16,22 @@ import time
 from pathlib import Path
 
 SIZES = (1, 1_000, 100_000, 1_000_000)
-# Each command, with the fewest and the most rows that it is given.
+# Each command, with the fewest rows that it is given.
 COMMANDS = [
-    ("predict in.csv -o out.csv", 1, 1_000_000),
-    ("predict in.csv -o out.xlsx", 1, 100_000),
-    ("predict in.csv -o out.csv --explain", 1, 100_000),
-    ("analyze in.csv --stemmer light10", 1, 1_000_000),
-    ("clean in.csv -o out.csv", 1, 1_000_000),
-    ("annotate in.csv -o out.xlsx", 1, 100_000),
-    ("agreement in.csv --raters label,second", 1, 1_000_000),
-    ("explore in.csv --by company --report out.html", 1, 1_000_000),
-    ("satisfaction in.csv --by company --model builtin --report out.html", 1, 1_000_000),
-    ("evaluate in.csv --model builtin", 1_000, 1_000_000),
-    ("train in.csv -o model --recipe svm", 1_000, 1_000_000),
-    ("train in.csv -o model", 1_000, 1_000_000),
-    ("evaluate in.csv --recipe svm", 1_000, 100_000),
+    ("predict in.csv -o out.csv", 1),
+    ("predict in.csv -o out.xlsx", 1),
+    ("predict in.csv -o out.csv --explain", 1),
+    ("predict in.csv -o out.csv --topics", 1),
+    ("analyze in.csv --stemmer light10", 1),
+    ("clean in.csv -o out.csv", 1),
+    ("annotate in.csv -o out.xlsx", 1),
+    ("agreement in.csv --raters label,second", 1),
+    ("explore in.csv --by company --report out.html", 1),
+    ("satisfaction in.csv --by company --model builtin --report out.html", 1),
+    ("evaluate in.csv --model builtin", 1_000),
+    ("train in.csv -o model --recipe svm", 1_000),
+    ("train in.csv -o model", 1_000),
+    ("evaluate in.csv --recipe svm", 1_000),
 ]
 
 
@@ -71,12 +72,12 @@ def main(program: str) -> None:
         ("tweets", ["marsa-social", "marsa-tech", "emoji-tweets"], SIZES),
         ("long reviews", ["res1"], (10_000, 100_000)),
     ]:
-        rows, cells = real_rows(program, names), {command: "" for command, _, _ in COMMANDS}
+        rows, cells = real_rows(program, names), {command: "" for command, _ in COMMANDS}
         with tempfile.TemporaryDirectory() as folder:
             for size in sizes:
                 write_input(Path(folder, "in.csv"), rows, size)
-                for command, fewest, most in COMMANDS:
-                    figures = measure(program, command, folder) if fewest <= size <= most else ""
+                for command, fewest in COMMANDS:
+                    figures = measure(program, command, folder) if size >= fewest else ""
                     cells[command] += f" {figures} |"
         print(f"\n| {kind} |" + "".join(f" {size:,} |" for size in sizes))
         print("|---" * (len(sizes) + 1) + "|")
