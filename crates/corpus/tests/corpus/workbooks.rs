@@ -215,6 +215,78 @@ fn a_cell_merged_down_is_in_each_of_its_rows() {
     assert_eq!(rows(&read), [["نجم", "حلو"], ["نجم", "بارد"], ["", "غالي"]]);
 }
 
+fn ods(rows: &str) -> Vec<u8> {
+    let spaces = ["office", "table", "text"]
+        .map(|name| format!(" xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'"));
+    let content = format!(
+        "<office:document-content{}><table:table table:name='a'>{rows}</table:table></office:document-content>",
+        spaces.concat()
+    );
+    let mut ods = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, part) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest/>"),
+        ("content.xml", &content),
+    ] {
+        ods.start_file(name, SimpleFileOptions::default()).unwrap();
+        ods.write_all(part.as_bytes()).unwrap();
+    }
+    ods.finish().unwrap().into_inner()
+}
+
+/// `rows` rows, each with `columns` of this cell.
+fn repeated(rows: u32, columns: u32, cell: &str) -> String {
+    format!(
+        "<table:table-row table:number-rows-repeated='{rows}'>\
+         <table:table-cell table:number-columns-repeated='{columns}' {cell}</table:table-cell></table:table-row>"
+    )
+}
+
+#[test]
+fn an_ods_time_reads_as_it_does_in_excel() {
+    for (span, shown) in [
+        ("PT09H05M00S", "09:05:00"),
+        ("PT0H0M1.2S", "00:00:01"),
+        ("PT36H00M00S", "1.5"),
+    ] {
+        let cell = format!("office:value-type='time' office:time-value='{span}'>");
+        let options = set(|options| options.header = Some(false));
+        let read = table_with("a.ods", ods(&repeated(1, 1, &cell)), &options).unwrap();
+        assert_eq!(rows(&read), [[shown]]);
+    }
+}
+
+#[test]
+fn an_ods_file_is_as_large_as_its_repeats_make_it() {
+    let text = |xml: &str| format!("office:value-type='string'><text:p>{xml}</text:p>");
+    let word = text("حلو");
+    for rows in [
+        repeated(9_000, 9_000, &word),
+        repeated(1, 90, &word) + &repeated(1_000_000, 1, ">") + &repeated(1, 1, &word),
+        repeated(1_000_000, 1, &text(&"حلو".repeat(1_000))),
+        repeated(1_000_000, 1, &text("<text:s text:c='9000'/>")),
+    ] {
+        assert_has(failure("a.ods", ods(&rows)), &["unpacked workbook"]);
+    }
+    // LibreOffice ends a formatted sheet with all its empty cells.
+    let padded = repeated(3, 1, &word) + &repeated(1_048_573, 16_384, ">");
+    assert_eq!(table("a.ods", ods(&padded)).len(), 3);
+}
+
+#[test]
+fn of_merged_cells_that_overlap_the_first_stands() {
+    let bytes = workbook(&[
+        ["text", "label"],
+        ["حلو", "pos"],
+        ["رائع", ""],
+        ["بارد", "neg"],
+    ]);
+    let merges =
+        r#"</sheetData><mergeCells><mergeCell ref="B2:B3"/><mergeCell ref="B3:B4"/></mergeCells>"#;
+    let read = table("a.xlsx", patched(&bytes, SHEET, "</sheetData>", merges));
+    assert_eq!(Vec::from_iter(read.cells(1)), ["pos", "pos", "neg"]);
+}
+
 #[test]
 fn an_ods_file_has_its_types_and_merged_cells() {
     let text = |text, more| {
@@ -228,23 +300,7 @@ fn an_ods_file_has_its_types_and_merged_cells() {
         "<table:covered-table-cell/>".to_owned() + &text("بارد", ""),
     ];
     let rows_xml = rows_xml.map(|cells| format!("<table:table-row>{cells}</table:table-row>"));
-    let spaces = ["office", "table", "text"]
-        .map(|name| format!(" xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'"));
-    let content = format!(
-        "<office:document-content{}><table:table table:name='a'>{}</table:table></office:document-content>",
-        spaces.concat(),
-        rows_xml.concat()
-    );
-    let mut ods = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, part) in [
-        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
-        ("META-INF/manifest.xml", "<manifest/>"),
-        ("content.xml", &content),
-    ] {
-        ods.start_file(name, SimpleFileOptions::default()).unwrap();
-        ods.write_all(part.as_bytes()).unwrap();
-    }
-    let read = table("a.ods", ods.finish().unwrap().into_inner());
+    let read = table("a.ods", ods(&rows_xml.concat()));
     assert_eq!(
         rows(&read),
         [

@@ -17,6 +17,9 @@ use crate::spelling::find;
 use crate::terminal::{list, quote};
 use crate::{Error, Note, Place, ReadOptions, Result, Row};
 
+/// What each cell of an xls or ods sheet takes, even an empty one.
+const CELL_BYTES: u64 = size_of::<Data>() as u64;
+
 struct Workbook<'a> {
     sheets: Sheets<Cursor<&'a [u8]>>,
     survey: Survey,
@@ -44,8 +47,10 @@ pub(super) fn read(stream: Stream, place: &Place, options: &ReadOptions) -> Resu
     }
     let survey = bytes.starts_with(b"PK").then(|| Survey::of(&bytes, place));
     let (survey, file) = (survey.transpose()?, Cursor::new(bytes.as_slice()));
+    let mut limited = calamine::XlsOptions::default();
+    limited.max_cells = (WORKBOOK_BYTES / CELL_BYTES) as usize;
     let sheets = match survey.as_ref().map(|survey| survey.is_ods) {
-        None => Sheets::Xls(Xls::new(file).map_err(damaged(place))?),
+        None => Sheets::Xls(Xls::new_with_options(file, limited).map_err(damaged(place))?),
         Some(true) => Sheets::Ods(Ods::new(file).map_err(damaged(place))?),
         Some(false) => Sheets::Xlsx(Xlsx::new(file).map_err(damaged(place))?),
     };
@@ -155,13 +160,16 @@ impl Workbook<'_> {
 
     /// Gives each of `rows` the value of a cell that is merged down over it.
     fn fill_merged(&mut self, name: &str, rows: &mut [Row]) -> Result<()> {
-        let merged: Vec<Dimensions> = match &mut self.sheets {
+        let mut merged: Vec<Dimensions> = match &mut self.sheets {
             Sheets::Xlsx(xlsx) if self.survey.has_merged_cells => xlsx
                 .merge_cells_by_sheet_name(name)
                 .map_err(damaged(self.place))?,
             Sheets::Xls(xls) => xls.merge_cells_by_sheet_name(name).unwrap_or_default(),
             _ => self.survey.merged.remove(name).unwrap_or_default(),
         };
+        // In a damaged file they may overlap, and the work would be squared.
+        merged.sort_by_key(|cells| (cells.start.1, cells.start.0));
+        merged.dedup_by(|next, kept| next.start.1 == kept.start.1 && next.start.0 <= kept.end.0);
         let filled = Vec::from_iter((0..rows.len()).filter(|&row| !rows[row].is_blank()));
         for Dimensions { start, end } in merged {
             let below = |line: u32| filled.partition_point(|&row| rows[row].line <= line.into());
@@ -176,12 +184,33 @@ impl Workbook<'_> {
     }
 }
 
+/// A time as ods files have it, such as `PT09H05M00S`.
+fn in_days(span: &str) -> Option<f64> {
+    let parts = span
+        .strip_prefix("PT")?
+        .strip_suffix('S')?
+        .split(['H', 'M']);
+    let [hours, minutes, seconds] = Vec::from_iter(parts.map(|part| part.parse::<f64>().ok()))
+        .try_into()
+        .ok()?;
+    Some((hours? * 3_600.0 + minutes? * 60.0 + seconds?) / 86_400.0)
+}
+
 /// A cell as text, with dates in ISO 8601.
 fn show(value: &Data) -> (String, Kind) {
     match value {
         Data::Bool(truth) => (truth.to_string().to_uppercase(), Kind::Boolean),
         Data::Int(_) | Data::Float(_) => (value.to_string(), Kind::Number),
         Data::DateTimeIso(time) => (time.replacen('T', " ", 1), Kind::Date),
+        Data::DurationIso(span) if let Some(days) = in_days(span) => {
+            let time =
+                calamine::ExcelDateTime::new(days, calamine::ExcelDateTimeType::DateTime, false);
+            show(&if days < 1.0 {
+                Data::DateTime(time)
+            } else {
+                Data::Float(days)
+            })
+        }
         // The last day that Excel can show is 9999-12-31.
         Data::DateTime(time)
             if time.is_duration() || !(0.0..2_958_466.0).contains(&time.as_f64()) =>

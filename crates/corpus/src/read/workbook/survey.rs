@@ -6,16 +6,15 @@ use std::io::{self, Cursor, Read};
 use calamine::{Data, DataType, Dimensions};
 use foldhash::HashMap;
 use memchr::memmem;
-use roxmltree::{Document, Node};
+use quick_xml::{Reader, events::Event};
 
-use super::{damaged, too_large};
+use super::{CELL_BYTES, damaged, too_large};
 use crate::limits::WORKBOOK_BYTES;
 use crate::row::Kind;
 use crate::{Place, Result};
 
 /// A float holds every whole number with fewer digits than this.
 const LONG: usize = 16;
-const ODS_TABLE: &str = "urn:oasis:names:tc:opendocument:xmlns:table:1.0";
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -41,12 +40,11 @@ impl Survey {
             let part = archive.by_index(index).map_err(damaged(place))?;
             let name = part.name_raw().to_owned();
             let mut part = part.take(left + 1);
-            let read = match name.as_slice() {
-                b"content.xml" => io::read_to_string(&mut part).map(|xml| survey.scan_ods(&xml)),
-                _ => survey.scan(&mut part),
+            let added = match name.as_slice() {
+                b"content.xml" => survey.scan_ods(&mut part).map_err(damaged(place))?,
+                _ => survey.scan(&mut part).map(|()| 0).map_err(damaged(place))?,
             };
-            read.map_err(damaged(place))?;
-            left = match part.limit() {
+            left = match part.limit().saturating_sub(added) {
                 0 => return Err(too_large(place)),
                 unread => unread - 1,
             };
@@ -87,34 +85,72 @@ impl Survey {
         Some((digits.clone(), Kind::Number))
     }
 
-    fn scan_ods(&mut self, xml: &str) {
+    /// Gives the bytes that calamine will add to the file's own: it writes out every repeated cell,
+    /// and every empty one up to a sheet's last row and column.
+    fn scan_ods(&mut self, xml: impl Read) -> quick_xml::Result<u64> {
         self.is_ods = true;
-        let Some(Ok(document)) = xml.contains("rows-spanned").then(|| Document::parse(xml)) else {
-            return;
-        };
-        let count = |node: Node, name| {
-            let count = node.attribute((ODS_TABLE, name));
-            count.and_then(|count| count.parse().ok()).unwrap_or(1_u32)
-        };
-        let (mut sheet, mut next_row, mut at) = ("", 0_u32, (0, 0_u32));
-        for node in document.descendants() {
-            match node.tag_name().name() {
-                "table" => {
-                    (sheet, next_row) = (node.attribute((ODS_TABLE, "name")).unwrap_or(""), 0)
+        let (mut xml, mut buffer) = (Reader::from_reader(io::BufReader::new(xml)), Vec::new());
+        xml.config_mut().check_end_names = false;
+        let (mut sheet, mut next_row, mut at) = (String::new(), 0_u32, (0, 0_u32));
+        let (mut added, mut corner, mut copies) = (0_u64, (0, 0), 0);
+        let area = |(rows, columns)| u64::from(rows) * u64::from(columns);
+        loop {
+            buffer.clear();
+            let event = xml.read_event_into(&mut buffer)?;
+            let tag = match &event {
+                Event::Eof => return Ok(added),
+                Event::Start(tag) | Event::Empty(tag) => Some(tag),
+                _ => None,
+            };
+            let value = |name| {
+                tag?.try_get_attribute(name)
+                    .ok()??
+                    .normalized_value(Default::default())
+                    .ok()
+            };
+            let count = |name| {
+                value(name)
+                    .and_then(|count| count.parse().ok())
+                    .unwrap_or(1_u32)
+            };
+            match tag.map_or("", |tag| tag.name().0) {
+                "table:table" => {
+                    sheet = value("table:name").unwrap_or_default().into_owned();
+                    (next_row, at, corner) = (0, (0, 0), (0, 0));
                 }
-                "table-row" => {
+                "table:table-row" => {
                     at = (next_row, 0);
-                    next_row = next_row.saturating_add(count(node, "number-rows-repeated"));
+                    next_row = next_row.saturating_add(count("table:number-rows-repeated"));
                 }
-                "table-cell" | "covered-table-cell" => {
-                    if let rows @ 2.. = count(node, "number-rows-spanned") {
+                "table:table-cell" | "table:covered-table-cell" => {
+                    if let rows @ 2.. = count("table:number-rows-spanned") {
                         let end = (at.0.saturating_add(rows - 1), at.1);
-                        let merged = self.merged.entry(sheet.into()).or_default();
+                        let merged = self.merged.entry(sheet.clone()).or_default();
                         merged.push(Dimensions { start: at, end });
                     }
-                    at.1 = at.1.saturating_add(count(node, "number-columns-repeated"));
+                    let columns = count("table:number-columns-repeated");
+                    (at.1, copies) = (at.1.saturating_add(columns), 0);
+                    if event.contains("office:") || event.contains("table:formula") {
+                        let before = area(corner);
+                        corner = (next_row, at.1.max(corner.1));
+                        added = added
+                            .saturating_add((area(corner) - before).saturating_mul(CELL_BYTES));
+                        copies = area((next_row - at.0, columns)).saturating_sub(1);
+                    }
+                }
+                // A run of spaces.
+                "text:s" => {
+                    added = added.saturating_add(
+                        copies
+                            .saturating_add(1)
+                            .saturating_mul(count("text:c").into()),
+                    )
                 }
                 _ => {}
+            }
+            added = added.saturating_add(copies.saturating_mul(event.len() as u64));
+            if matches!(event, Event::End(tag) if tag.name().0 == "table:table-row") {
+                copies = 0;
             }
         }
     }
