@@ -3,6 +3,8 @@
 mod sentencepiece;
 mod settings;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -74,6 +76,13 @@ struct SavedUnigram {
 
 type Attempt<T> = tokenizers::Result<T>;
 
+/// The library trusts its files. It panics on a damaged map of characters or template, among others,
+/// and may do so only at the first text that needs the damaged part.
+fn guarded<T>(work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err("one of its tables is broken".into()))
+}
+
 impl Tokenizer {
     pub(crate) fn new(files: &Files, config: &Config) -> Result<Self> {
         let settings = Settings::read(files)?;
@@ -118,7 +127,7 @@ impl Tokenizer {
             }
             Self::assemble(model, saved, &settings, config)
         };
-        build().map_err(|error| Error::damaged(name, error))
+        guarded(build).map_err(|error| Error::damaged(name, error))
     }
 
     fn assemble(
@@ -170,7 +179,7 @@ impl Tokenizer {
     /// # Errors
     /// When the tokenizer knows a token that the model does not.
     pub fn ids(&self, text: &str) -> Result<Vec<u32>> {
-        let encoding = self.inner.encode_fast(text, false);
+        let encoding = guarded(|| self.inner.encode_fast(text, false));
         let encoding = encoding.map_err(|error| Error::Tokenizer(error.to_string()))?;
         let ids = [&self.ends[..1], encoding.get_ids(), &self.ends[1..]].concat();
         match ids.iter().find(|&&id| id as usize >= self.vocabulary) {
@@ -199,14 +208,14 @@ impl Tokenizer {
     /// Makes it drop the marks that do not change a word. Models that were trained without them,
     /// such as CAMeLBERT, read a marked word as unknown.
     pub(crate) fn drop_marks(&mut self) -> Result<()> {
-        let mut attempt = || -> Attempt<()> {
+        let attempt = || -> Attempt<()> {
             let unmark = Replace::new(ReplacePattern::Regex(MARKS.into()), "")?;
             let rest = self.inner.get_normalizer().cloned();
             let steps = [unmark.into()].into_iter().chain(rest).collect();
             self.inner.with_normalizer(Some(Sequence::new(steps)))?;
             Ok(())
         };
-        attempt().map_err(|error| Error::Tokenizer(error.to_string()))
+        guarded(attempt).map_err(|error| Error::Tokenizer(error.to_string()))
     }
 
     /// Replaces the tokenizer among `files` by this one, in a form that transformers takes as it is.

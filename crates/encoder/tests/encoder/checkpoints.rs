@@ -156,6 +156,19 @@ fn a_missing_or_cut_file_is_named() {
 }
 
 #[test]
+fn a_broken_map_of_characters_is_an_error() {
+    let folder = copy_of(&recorded("xlm-roberta"));
+    let mut tokenizer = read_json(&recorded("xlm-roberta.tokenizer.json"));
+    // The first is not base64. The second is a trie of one node, which points outside it.
+    for map in ["=A", "BAAAAAD8AAA="] {
+        tokenizer["normalizer"] = json!({ "type": "Precompiled", "precompiled_charsmap": map });
+        fs::write(folder.path().join("tokenizer.json"), tokenizer.to_string()).unwrap();
+        let error = first_error(&folder);
+        assert!(error.contains("one of its tables is broken"), "{error}");
+    }
+}
+
+#[test]
 fn weights_that_are_not_numbers_give_no_scores() {
     let checkpoint = Checkpoint::open(recorded("bert")).unwrap();
     for name in [
