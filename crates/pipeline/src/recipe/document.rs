@@ -62,12 +62,10 @@ impl Recipe {
 
     fn parse(text: &str, name: &str) -> Result<Self> {
         let mut keys: Map<String, Value> = toml::from_str(text).map_err(Box::new)?;
-        let kind = keys.get("model").and_then(|model| model["kind"].as_str());
-        let usual = kind.and_then(|kind| Self::NAMES.iter().find(|&&name| name == kind));
         let base = match keys.remove("base") {
             Some(Value::String(base)) => Self::named(&base)?,
             Some(_) => return Err(Error::recipe("base", "must be the name of a recipe")),
-            None => Self::named(usual.unwrap_or(&"svm"))?,
+            None => Self::usual_base(keys.get("model"))?,
         };
         if let Some(search) = keys.get_mut("search") {
             let mut dotted = Map::new();
@@ -79,9 +77,23 @@ impl Recipe {
         Ok(recipe)
     }
 
+    /// What a file with this `model` table and no `base` is laid over.
+    fn usual_base(model: Option<&Value>) -> Result<Self> {
+        let kind = model.and_then(|model| model["kind"].as_str());
+        Self::named(
+            kind.filter(|kind| Self::NAMES.contains(kind))
+                .unwrap_or("svm"),
+        )
+    }
+
     /// Every setting, as TOML that [`Recipe::from_toml`] reads back.
     pub fn to_toml(&self) -> Result<String> {
-        let mut document = serde_json::to_value(self).map_err(|cause| Error::recipe("", cause))?;
+        let as_json =
+            |recipe: &Self| serde_json::to_value(recipe).map_err(|cause| Error::recipe("", cause));
+        let mut document = as_json(self)?;
+        if let Ok(base) = Self::usual_base(document.get("model")) {
+            switch_off(&mut document, &as_json(&base)?);
+        }
         fit_for_toml(&mut document);
         let mut table =
             toml::Table::try_from(document).map_err(|cause| Error::recipe("", cause))?;
@@ -90,10 +102,6 @@ impl Recipe {
         }
         if !self.uses_analyzer() {
             table.remove("analyzer");
-        }
-        // The base that a reader picks may select columns; TOML has no null to undo that with.
-        if let Some(features) = table.get_mut("features").and_then(|f| f.as_table_mut()) {
-            features.entry("select").or_insert(false.into());
         }
         Ok(table.to_string())
     }
@@ -135,6 +143,19 @@ impl Recipe {
         recipe.model = kept.unwrap_or(recipe.model);
         recipe.runtime = self.runtime;
         Ok(recipe)
+    }
+}
+
+/// Puts `false` for each part that `value` lacks, and that a reader would take from `base`.
+fn switch_off(value: &mut Value, base: &Value) {
+    match value {
+        Value::Null if !base.is_null() => *value = false.into(),
+        Value::Object(table) if table.get("kind") == base.get("kind") => {
+            table
+                .iter_mut()
+                .for_each(|(key, inner)| switch_off(inner, &base[key]));
+        }
+        _ => {}
     }
 }
 

@@ -7,7 +7,16 @@ use crate::{every_kind, recipe, sample};
 fn every_recipe_survives_toml() {
     let unselected = recipe("model.kind = 'knn'\nfeatures.select = false\nsearch.model.k = [1, 3]");
     assert_eq!(unselected.features.select, None);
-    for original in every_kind().into_iter().chain([unselected]) {
+    // These lack a part of the recipe that is named like their model.
+    let unstacked = ["stack = false", "stack.with = false"]
+        .into_iter()
+        .filter(|_| cfg!(feature = "encoder"))
+        .map(|toml| recipe(&format!("base = 'encoder'\n{toml}")));
+    for original in every_kind()
+        .into_iter()
+        .chain([unselected])
+        .chain(unstacked)
+    {
         assert_eq!(recipe(&original.to_toml().unwrap()), original);
     }
 }
