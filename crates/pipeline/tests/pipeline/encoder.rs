@@ -162,24 +162,12 @@ fn settings_without_effect_are_refused() {
     }
 }
 
-/// `MASHAIR_RECORD=1` writes a model that is missing. One that was released is never rewritten.
 #[test]
 fn saved_encoders_keep_their_predictions() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-2");
-    for (name, frozen) in [("encoder", false), ("encoder-frozen", true)] {
+    for name in ["encoder", "encoder-frozen", "encoder-stacked"] {
         let [file, expected] =
             ["mashair", "json"].map(|kind| folder.join(format!("{name}.{kind}")));
-        if std::env::var_os("MASHAIR_RECORD").is_some() && !file.exists() {
-            let corpus = Corpus::from_pairs(TEXTS.into_iter().zip(["positive", "negative"]));
-            let base = saved(&base(&corpus));
-            let model = recipe(base.path(), frozen)
-                .with("stack", false)
-                .unwrap()
-                .fit(&corpus)
-                .unwrap();
-            model.save(&file).unwrap();
-            std::fs::write(&expected, format!("{:?}\n", probabilities(&model, &TEXTS))).unwrap();
-        }
         let expected: Vec<f32> = serde_json::from_slice(&std::fs::read(expected).unwrap()).unwrap();
         let mut runtime = Runtime::default();
         runtime.precision = Some(Precision::Int8);
