@@ -1,0 +1,1 @@
+window.YTD.tweets.part0 = [{"tweet":{"full_text":"حلو"}},["a",1],"b"]
