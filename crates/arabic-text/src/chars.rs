@@ -144,3 +144,8 @@ fn in_arabic_block(c: char) -> bool {
 pub fn is_arabic_letter(c: char) -> bool {
     matches!(class(c), Class::Arabic | Class::Phrase)
 }
+
+/// Direction marks and zero-width characters.
+pub(crate) fn is_direction_mark(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

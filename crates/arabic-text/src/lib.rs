@@ -32,6 +32,8 @@ pub mod personal;
 mod prayers;
 mod preset;
 mod settings;
+#[doc(hidden)]
+pub mod spelling;
 mod stem;
 mod tokenize;
 

@@ -31,16 +31,20 @@ pub fn for_error(error: &Error) -> Option<String> {
         Error::NotInstalled { name, .. } => format!(
             "Run `mashair datasets fetch {name}`, or set MASHAIR_DATA to the folder that has it"
         ),
-        Error::NotPolarities { labels, .. } => {
-            let rules = likely_mapping(labels, &Classifier::builtin()).to_string();
-            format!(
-                "Say what they mean, as in --map-label '{}'\nThat is a guess, so check it against \
-                 the texts. A rule with nothing after = leaves its rows out",
-                rules.replace('\'', r"'\''")
-            )
-        }
         _ => return None,
     })
+}
+
+pub fn for_model(error: &mashair::Error) -> Option<String> {
+    let mashair::Error::NotPolarities { labels, .. } = error else {
+        return None;
+    };
+    let rules = likely_mapping(labels, &Classifier::builtin()).to_string();
+    Some(format!(
+        "Say what they mean, as in --map-label '{}'\nThat is a guess, so check it against the \
+         texts. A rule with nothing after = leaves its rows out",
+        rules.replace('\'', r"'\''")
+    ))
 }
 
 pub fn for_note(note: &Note) -> Option<&'static str> {
@@ -56,6 +60,7 @@ pub fn for_note(note: &Note) -> Option<&'static str> {
 
 pub fn for_job(error: &Job) -> Option<String> {
     Some(match error {
+        Job::Model(error) => return for_model(error),
         Job::NoColumnOf { what, .. } => {
             format!("Choose with `--{}-column`", what.replace(' ', "-"))
         }

@@ -88,6 +88,7 @@ pub fn guarded(cells: usize) {
 
 pub fn error(error: anyhow::Error) {
     let remedy = remedy::rows_error(&error).and_then(remedy::for_error);
+    let remedy = remedy.or_else(|| remedy::for_model(error.downcast_ref()?));
     let remedy = remedy.or_else(|| remedy::for_job(error.downcast_ref()?));
     let lines = format!("error: {error}\n{}", remedy.unwrap_or_default());
     #[cfg(feature = "llm")]

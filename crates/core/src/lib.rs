@@ -10,6 +10,7 @@ mod pages;
 pub mod progress;
 mod softmax;
 mod strings;
+pub mod terminal;
 
 pub use class_weights::{ClassWeights, class_sizes};
 pub use deal::Dealer;

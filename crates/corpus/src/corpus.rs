@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::label::{self, key};
+use arabic_text::spelling::{is_blank, letters, trim};
+
+use crate::label::{key, polarity};
 use crate::read::Schema;
-use crate::row::is_blank;
-use crate::spelling::{letters, trim};
 use crate::table::pick;
 use crate::{
     Error, LabelMap, Labels, Lines, Note, Place, ReadOptions, Result, Role, Row, RowReader, Table,
@@ -152,18 +152,6 @@ impl Corpus {
         classes.chain(cells.into_iter().map(spelled)).collect()
     }
 
-    /// Fails with [`Error::NotPolarities`] if any label is not a polarity.
-    ///
-    /// ```
-    /// # use mashair_corpus::Corpus;
-    /// assert!(Corpus::from_pairs([("رائع", "1"), ("سيئ", "-1")]).require_polarities().is_ok());
-    /// assert!(Corpus::from_pairs([("رائع", "1"), ("سيئ", "0")]).require_polarities().is_err());
-    /// ```
-    pub fn require_polarities(&self) -> Result<()> {
-        let ids = self.labels.iter().copied().map(Some);
-        label::require_polarities(&self.classes, ids, &self.table)
-    }
-
     /// How many rows each class has.
     pub fn class_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.classes.len()];
@@ -214,7 +202,7 @@ impl Corpus {
         let wanted = Vec::from_iter(labels.iter().map(|label| key(label.as_ref())));
         let is_wanted = |name: &&str| wanted.contains(&key(name));
         let name = |class: &String| {
-            let side = class.strip_prefix("strongly ").and_then(label::polarity);
+            let side = class.strip_prefix("strongly ").and_then(polarity);
             let name = Some(class.as_str()).filter(is_wanted);
             name.or(side.filter(is_wanted)).map(str::to_owned)
         };

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use crate::terminal::{list, printable, quote};
-use crate::{Lines, Role, limits};
+use mashair_core::terminal::{list, printable, quote};
+
+use crate::{Role, limits};
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -72,27 +73,6 @@ impl fmt::Display for Place {
         f.write_str(&printable(&self.name))?;
         self.line.map_or(Ok(()), |line| write!(f, ", line {line}"))
     }
-}
-
-/// A label that is not a polarity, where only polarities will do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct OtherLabel {
-    /// The label.
-    pub label: String,
-    /// The rows that have it.
-    pub lines: Lines,
-    /// The texts of the first fifty.
-    pub texts: Vec<String>,
-}
-
-fn describe(labels: &[OtherLabel]) -> String {
-    let describe = |other: &OtherLabel| {
-        let text = other.texts.first();
-        let text = text.map_or(String::new(), |text| format!(", such as {}", quote(text)));
-        format!("\n  {} in {}{text}", quote(&other.label), other.lines)
-    };
-    labels.iter().take(20).map(describe).collect()
 }
 
 /// Why a file could not be read or written. Messages are safe to print to a terminal.
@@ -211,16 +191,6 @@ pub enum Error {
         place: Place,
         label: String,
         labels: Vec<String>,
-    },
-
-    /// The work needs polarities, and these labels need a [`LabelMap`](crate::LabelMap) to be so.
-    #[error(
-        "{place}: these labels are not positive, negative or neutral:{}",
-        describe(labels)
-    )]
-    NotPolarities {
-        place: Place,
-        labels: Vec<OtherLabel>,
     },
 
     /// An option or argument makes no sense.

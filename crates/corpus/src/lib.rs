@@ -34,20 +34,18 @@ mod error;
 mod json;
 mod label;
 pub mod limits;
+mod names;
 mod note;
 mod options;
 mod read;
 mod row;
-mod sample;
-mod spelling;
 mod table;
-mod terminal;
 mod write;
 
 pub use catalogue::{Catalogue, CatalogueEntry, DataFile, Layout, RowFilter, Supply, data_folder};
 pub use copies::{Duplicates, fingerprint};
 pub use corpus::Corpus;
-pub use error::{Error, OtherLabel, Place, Result};
+pub use error::{Error, Place, Result};
 pub use label::{LabelMap, Labels, normalize_label};
 pub use note::{Lines, Note};
 pub use options::{Format, Quotes, ReadOptions};
@@ -57,7 +55,7 @@ pub use table::Table;
 pub use write::{RowWriter, Value};
 #[doc(hidden)]
 pub use {
-    terminal::printable,
+    mashair_core::terminal::printable,
     write::{check_destination, write_atomically},
 };
 
@@ -66,8 +64,5 @@ pub use {
 pub mod internal {
     pub use crate::copies::near_copy_groups;
     pub use crate::label::polarity;
-    pub use crate::row::is_blank;
-    pub use crate::sample::draw;
-    pub use crate::spelling::{UniqueNames, fold, letters, trim};
-    pub use crate::terminal::{list, quote};
+    pub use crate::names::UniqueNames;
 }

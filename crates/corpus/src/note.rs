@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use mashair_core::terminal::{list, printable, quote};
 use serde::Serialize;
 
-use crate::terminal::{list, printable, quote};
 use crate::{LabelMap, Place, Role};
 
 /// A number of rows, with the lines of the first few.
@@ -17,7 +17,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub(crate) fn push(&mut self, line: u64) {
+    /// Counts the row on `line`.
+    pub fn push(&mut self, line: u64) {
         self.count += 1;
         if self.first.len() < 10 {
             self.first.push(line);

@@ -1,5 +1,6 @@
 //! Rows, and the cells of a row or a column.
 
+use arabic_text::spelling::is_blank;
 use mashair_core::Strings;
 
 /// What a cell was in its source, so that it can be the same on the way out.
@@ -133,11 +134,6 @@ impl<'a> FromIterator<(&'a str, Kind)> for Cells {
         }
         cells
     }
-}
-
-/// Whether `cell` has only spaces and invisible marks.
-pub fn is_blank(cell: &str) -> bool {
-    crate::spelling::trim(cell).is_empty()
 }
 
 /// One row of a source. Reading into the same `Row` again reuses its memory.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use mashair_core::Strings;
 
+use crate::names::UniqueNames;
 use crate::read::{Schema, unknown_column};
 use crate::row::{Cells, Kind};
-use crate::spelling::UniqueNames;
 use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json};
 
 /// The `items` at `indices`, in that order. Indices past the end are ignored.
@@ -139,12 +139,6 @@ impl Table {
     /// The line of the source on which `row` starts, counted from 1.
     pub fn line(&self, row: usize) -> u64 {
         self.lines.get(row).copied().unwrap_or(0)
-    }
-
-    /// Whether the columns of a known export mark `row` as a retweet.
-    pub fn is_retweet(&self, row: usize) -> bool {
-        let mut tests = self.schema.retweets.iter();
-        tests.any(|&(column, test)| test(self.cell(row, column)))
     }
 
     /// What reading decided or left out.

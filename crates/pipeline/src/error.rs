@@ -85,6 +85,18 @@ pub enum Error {
         /// The model's labels.
         known: Vec<String>,
     },
+    /// The work needs polarities, and these labels need a
+    /// [`LabelMap`](mashair_corpus::LabelMap) to be so.
+    #[error(
+        "{place}: these labels are not positive, negative or neutral:{}",
+        crate::polarities::describe(labels)
+    )]
+    NotPolarities {
+        /// Where the rows came from.
+        place: mashair_corpus::Place,
+        /// The other labels.
+        labels: Vec<crate::OtherLabel>,
+    },
     /// A row lacks a column that the model uses.
     #[error("the model also uses the column {0:?}, which this row lacks")]
     MissingColumn(String),

@@ -8,6 +8,7 @@ mod featurize;
 mod lexicon;
 mod mix;
 mod note;
+mod polarities;
 mod recipe;
 mod store;
 mod topics;
@@ -24,6 +25,7 @@ pub use mashair_core::{Epoch, Progress};
 #[cfg(feature = "llm")]
 pub use mashair_llm as llm;
 pub use note::Note;
+pub use polarities::{OtherLabel, require_polarities, require_polarities_of};
 pub use recipe::{Extra, Features, Grid, Recipe, Stack, VectorFile};
 pub use store::{FORMAT_VERSION, Loader};
 pub use topics::{Opinion, TopicComparison, TopicEvaluation, TopicRows, TopicScore, Topics};

@@ -90,6 +90,12 @@ fn for_model(error: &ModelError) -> Advice {
         ModelError::Shared(cause) => return for_model(cause),
         ModelError::Corpus(cause) => return for_rows(cause),
         ModelError::Chat(cause) => return for_chat(cause),
+        ModelError::NotPolarities { labels, .. } => {
+            return Advice::Remedy(format!(
+                "Say what they mean, as in `map_labels={}`. That is a guess, so check it against the texts",
+                serde_json::json!(likely_mapping(labels, &Classifier::builtin()))
+            ));
+        }
         ModelError::MissingColumn(_) => "Give `predict_batch` the whole data frame",
         _ => return Advice::None,
     };
@@ -129,10 +135,6 @@ fn for_rows(error: &RowsError) -> Advice {
         }
         RowsError::NotInstalled { name, .. } => format!(
             "Run `mashair datasets fetch {name}`, or set MASHAIR_DATA to the folder that has it"
-        ),
-        RowsError::NotPolarities { labels, .. } => format!(
-            "Say what they mean, as in `map_labels={}`. That is a guess, so check it against the texts",
-            serde_json::json!(likely_mapping(labels, &Classifier::builtin()))
         ),
         _ => return Advice::None,
     })

@@ -5,8 +5,8 @@
 
 use std::path::Path;
 
+use arabic_text::spelling::is_blank;
 use mashair_corpus::internal::UniqueNames;
-use mashair_corpus::internal::is_blank;
 use mashair_corpus::{
     Format, Place, ReadOptions, Table, check_destination, limits, write_atomically,
 };

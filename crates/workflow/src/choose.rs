@@ -3,12 +3,13 @@
 use arabic_text::personal::mask;
 use fastrand::Rng;
 use foldhash::HashSet;
-use mashair_corpus::internal::draw;
 use mashair_corpus::{Labels, Table, fingerprint};
 use mashair_pipeline::backend::says_something;
 
 use crate::Result;
 use crate::groups::By;
+use crate::sample::drawn;
+pub use crate::sample::{sample, sample_each_label};
 
 /// Up to `count` rows to train on, in random order. Each says something, and none is a copy of
 /// another or of a row that has one of `labels`.
@@ -57,8 +58,5 @@ pub fn for_correction(table: &Table, by: &[String], count: usize, seed: u64) -> 
     if by.is_empty() {
         groups.push((0..table.len()).collect());
     }
-    draw(groups.iter_mut().collect(), Some(count), None, seed);
-    let mut rows = groups.concat();
-    rows.sort_unstable();
-    Ok(rows)
+    Ok(drawn(groups, Some(count), None, seed))
 }

@@ -1,7 +1,7 @@
 //! What an export's columns hold, by their usual names.
 
+use arabic_text::spelling::letters;
 use mashair_corpus::Table;
-use mashair_corpus::internal::letters;
 
 // Each list is spelled as `letters` spells a name.
 pub(crate) const ID: &str = "id idstr rowid row tweetid statusid postid reviewid commentid messageid \

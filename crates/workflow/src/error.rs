@@ -1,6 +1,6 @@
 //! What can go wrong in an analyst's job.
 
-use mashair_corpus::internal::{list, quote};
+use mashair_core::terminal::{list, quote};
 use mashair_corpus::{Place, Table, printable};
 
 /// A result with this crate's [`Error`].

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use arabic_text::spelling::{fold, trim};
 use foldhash::HashMap;
-use mashair_corpus::internal::{fold, trim};
 use mashair_corpus::{Place, Table};
 
 use crate::Result;

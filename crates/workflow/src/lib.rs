@@ -15,6 +15,7 @@ mod groups;
 mod labelling;
 mod mapping;
 mod note;
+mod sample;
 pub mod satisfaction;
 mod side;
 pub mod teach;

@@ -1,7 +1,7 @@
 //! A mapping to offer for labels that are not polarities.
 
-use mashair_corpus::{LabelMap, OtherLabel};
-use mashair_pipeline::Classifier;
+use mashair_corpus::LabelMap;
+use mashair_pipeline::{Classifier, OtherLabel};
 
 const SIDES: [&str; 3] = ["negative", "neutral", "positive"];
 /// More labels than this are not sentiment, and their rules would fill the screen.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mashair_corpus::internal::quote;
+use mashair_core::terminal::quote;
 use mashair_corpus::{Lines, Place};
 use serde::{Serialize, Serializer};
 
@@ -79,7 +79,7 @@ impl fmt::Display for Note {
             Self::Unlabelled { rows } => format!("rows left out for having no label: {rows}"),
             Self::Unscored { rows } => format!("rows left out for having no usable text or no answer: {rows}"),
             Self::Undated { rows } => format!("rows with no date, and so in no period: {rows}"),
-            Self::Among { labels } => format!("the model chose among {} only", mashair_corpus::internal::list(labels)),
+            Self::Among { labels } => format!("the model chose among {} only", mashair_core::terminal::list(labels)),
             Self::SecondOpinion { model } => format!("the least sure rows were labelled by {}", quote(model)),
             Self::BuiltinSpread { points } => format!(
                 "the intervals allow {points} points each way for the built-in model's error, as \

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Kind, Piece};
+use crate::chars::is_direction_mark;
 
 /// The calling codes of the Arab states.
 const COUNTRY_CODES: [&str; 21] = [
@@ -32,10 +33,6 @@ pub(super) fn digit(c: char) -> Option<char> {
         }
         _ => None,
     }
-}
-
-fn is_direction_mark(c: char) -> bool {
-    matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 pub(super) fn is_space(c: char) -> bool {

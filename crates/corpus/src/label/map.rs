@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use arabic_text::spelling::trim;
+use mashair_core::terminal::quote;
 use serde::{Deserialize, Serialize};
 
 use super::key;
-use crate::spelling::trim;
-use crate::terminal::quote;
 use crate::{Error, Result};
 
 /// Labels to rename. A label renamed to nothing counts as missing.

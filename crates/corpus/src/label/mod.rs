@@ -12,7 +12,7 @@ pub(crate) use words::key;
 use words::{NEGATIVE, NEUTRAL, POSITIVE, number};
 pub use words::{normalize_label, polarity};
 
-use crate::{Error, Lines, Note, OtherLabel, Place, Result, Role, Table, limits};
+use crate::{Error, Note, Place, Result, Role, Table, limits};
 
 /// A column of label cells, read as classes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -95,43 +95,6 @@ impl Labels {
         let name = |&id: &Option<u32>| Some(self.classes.get(id? as usize)?.as_str());
         self.ids.iter().map(name)
     }
-
-    /// Fails with [`Error::NotPolarities`] if any of these labels, which are those of the rows of
-    /// `table`, is not a polarity.
-    pub fn require_polarities(&self, table: &Table) -> Result<()> {
-        require_polarities(&self.classes, self.ids.iter().copied(), table)
-    }
-}
-
-pub(crate) fn require_polarities(
-    classes: &[String],
-    ids: impl Iterator<Item = Option<u32>>,
-    table: &Table,
-) -> Result<()> {
-    let other = |label: &String| {
-        polarity(label).is_none().then(|| OtherLabel {
-            label: label.clone(),
-            lines: Lines::default(),
-            texts: Vec::new(),
-        })
-    };
-    let mut others: Vec<_> = classes.iter().map(other).collect();
-    let text_column = table.text_column().ok();
-    for (row, id) in ids.enumerate() {
-        if let Some(Some(other)) = id.and_then(|id| others.get_mut(id as usize)) {
-            other.lines.push(table.line(row));
-            let text = text_column.map(|column| table.cell(row, column));
-            let text = text.filter(|text| !text.is_empty() && other.texts.len() < 50);
-            other.texts.extend(text.map(str::to_owned));
-        }
-    }
-    let occurs = |other: &OtherLabel| other.lines.count > 0;
-    let labels = Vec::from_iter(others.into_iter().flatten().filter(occurs));
-    if labels.is_empty() {
-        return Ok(());
-    }
-    let place = table.place().clone();
-    Err(Error::NotPolarities { place, labels })
 }
 
 /// The codes among `keys` that evidently are polarities, because they have opposite signs and `map`

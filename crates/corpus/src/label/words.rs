@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
+use arabic_text::spelling::{fold, letters, trim};
 use foldhash::HashMap;
-
-use crate::spelling::{fold, letters, trim};
 
 pub(super) const POSITIVE: &str = "positive";
 pub(super) const NEGATIVE: &str = "negative";

@@ -2,7 +2,7 @@
 
 use super::Records;
 use super::window::Window;
-use crate::spelling::UniqueNames;
+use crate::names::UniqueNames;
 use crate::{Result, Row, limits};
 
 pub(super) struct Arff {

@@ -1,10 +1,11 @@
 //! WhatsApp's exported chats. A message starts with `31/03/2024, 22:10 - Name: ` on Android and
 //! `[31/03/2024, 22:10:05] Name: ` on iOS, with the date as the phone's language writes it.
 
+use arabic_text::spelling::{fold, is_invisible, trim};
+
 use super::Loaded;
 use super::layouts::KNOWN;
 use super::window::Window;
-use crate::spelling::{fold, trim};
 use crate::{Lines, Note, Result, Row};
 
 const LEFT_TO_RIGHT_MARK: char = '\u{200e}';
@@ -17,7 +18,7 @@ pub(super) fn is_chat(text: &str) -> bool {
 
 /// The time that starts `line`, in ASCII digits, and what follows it.
 fn stamped(line: &str) -> Option<(String, &str)> {
-    let line = line.trim_start_matches(crate::spelling::is_invisible);
+    let line = line.trim_start_matches(is_invisible);
     let (stamp, rest) = match line.strip_prefix('[') {
         Some(ios) => ios.split_once("] ")?,
         None => line.split_once(" - ")?,

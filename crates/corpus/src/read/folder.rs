@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use arabic_text::spelling::fold;
+
 use super::joined::{Joined, Part};
 use super::source::is_workbook;
 use crate::label::polarity;
-use crate::spelling::fold;
 use crate::{Error, Note, Place, ReadOptions, Result};
 
 /// Files that people and systems leave beside data, by folded stem.

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use arabic_text::spelling::{fold, is_blank, trim};
+
 use super::profile::{Profile, SHORT, has_arabic, is_numeric, resembles};
 use super::schema::is_known_name;
 use crate::label::polarity;
-use crate::row::is_blank;
-use crate::spelling::{UniqueNames, fold, trim, unnamed};
+use crate::names::{UniqueNames, unnamed};
 use crate::{Lines, Note, ReadOptions, Row};
 
 /// How far down a header is looked for.

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use arabic_text::spelling::fold;
 use foldhash::HashMap;
+use mashair_core::terminal::list;
 
 use super::schema::{is_name_for, unknown_column};
 use super::source::{bytes, open_stream};
 use super::window::Window;
 use super::{Loaded, Records, Role};
-use crate::spelling::{UniqueNames, find, fold, unnamed};
-use crate::terminal::list;
+use crate::names::{UniqueNames, find, unnamed};
 use crate::{Format, Note, Place, ReadOptions, Result, Row, RowFilter, json};
 
 pub(super) struct Part {

@@ -15,7 +15,7 @@ use super::layouts::{Key, known};
 use super::schema::is_name_for;
 use super::window::Window;
 use super::{Records, Role, annotations, frames};
-use crate::spelling::unnamed;
+use crate::names::unnamed;
 use crate::{Error, Note, Place, Result, Row, json, limits};
 
 /// Records stay in memory up to this size.

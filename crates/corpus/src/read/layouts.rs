@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::row::Kind;
-use crate::spelling::trim;
 use crate::{Row, json};
 
 pub(super) static KNOWN: LazyLock<Layouts> = LazyLock::new(|| {
@@ -32,8 +31,6 @@ pub(super) enum Key {
     Rows,
     Script,
     Texts,
-    RetweetMarks,
-    RetweetKinds,
     Escaped,
 }
 
@@ -41,11 +38,6 @@ pub(super) enum Key {
 pub(super) fn known(key: Key) -> impl Iterator<Item = &'static str> {
     let lists = KNOWN.tools.values().filter_map(move |tool| tool.get(&key));
     lists.flatten().map(String::as_str)
-}
-
-/// The path of the post that has the text column `name`, such as `data.`, and the field's own name.
-fn split_path(name: &str) -> (&str, &str) {
-    name.split_at(name.rfind('.').map_or(0, |dot| dot + 1))
 }
 
 /// Gives each row of an export its fullest text.
@@ -62,7 +54,9 @@ impl FullText {
     /// A column that the user chose `is_given`, and takes nothing from another.
     pub(super) fn new(columns: &[String], column: usize, is_given: bool, is_live: bool) -> Self {
         let position = |path: &str| columns.iter().position(|name| name == path);
-        let (post, field) = split_path(&columns[column]);
+        // The path of the post that has the text, such as `data.`, and the field's own name.
+        let name = &columns[column];
+        let (post, field) = name.split_at(name.rfind('.').map_or(0, |dot| dot + 1));
         let is_post = !is_given && known(Key::Texts).any(|text| text == field);
         let others = known(Key::Texts).filter(|&text| is_post && text != field);
         let others = others.map(|text| format!("{post}{text}"));
@@ -100,31 +94,4 @@ impl FullText {
             row.cells.replace(self.column, (&text, Kind::Text));
         }
     }
-}
-
-/// A column, and the test of its cell that tells a retweet.
-pub(crate) type RetweetTest = (usize, fn(&str) -> bool);
-
-pub(super) fn retweet_tests(columns: &[String], text: Option<usize>) -> Vec<RetweetTest> {
-    let (post, _) = split_path(text.map_or("", |text| &columns[text]));
-    let test = |(column, name): (usize, &String)| -> Option<RetweetTest> {
-        let name = name.strip_prefix(post)?;
-        let root = name.split('.').next()?;
-        let is_it = |own: &str| own.eq_ignore_ascii_case(name) || own.eq_ignore_ascii_case(root);
-        let is = |key| known(key).any(is_it);
-        match is(Key::RetweetMarks) {
-            true => Some((column, is_set)),
-            false => is(Key::RetweetKinds).then_some((column, says_retweet)),
-        }
-    };
-    columns.iter().enumerate().filter_map(test).collect()
-}
-
-fn is_set(cell: &str) -> bool {
-    let mut unset = ",0,0.0,false,no,na,nan,null,none,{}".split(',');
-    !unset.any(|word| trim(cell).eq_ignore_ascii_case(word))
-}
-
-fn says_retweet(cell: &str) -> bool {
-    trim(cell).eq_ignore_ascii_case("retweet") || cell.contains("retweeted")
 }

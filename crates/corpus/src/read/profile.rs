@@ -1,10 +1,10 @@
 //! What the cells of each column are like.
 
+use arabic_text::spelling::trim;
 use foldhash::HashMap;
 
 use crate::Row;
 use crate::label::polarity;
-use crate::spelling::trim;
 
 /// Longer cells, in bytes, are not names, labels or numbers.
 pub(super) const SHORT: usize = 80;

@@ -4,11 +4,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use arabic_text::spelling::{fold, letters};
 use foldhash::HashMap;
 
-use super::layouts::{KNOWN, RetweetTest, retweet_tests};
+use super::layouts::KNOWN;
 use super::profile::{Profile, has_arabic};
-use crate::spelling::{find, fold, letters, unnamed};
+use crate::names::{find, unnamed};
 use crate::table::pick;
 use crate::{Error, Note, Place, ReadOptions, Result, Row};
 
@@ -69,7 +70,6 @@ pub(crate) struct Schema {
     pub(crate) place: Place,
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) columns: Vec<String>,
-    pub(crate) retweets: Vec<RetweetTest>,
     /// For each role, the columns that look the part. The choice is evident when there is one.
     candidates: [Vec<usize>; 2],
     /// For each role, whether the user chose its column.
@@ -83,7 +83,6 @@ impl Schema {
             place,
             inputs,
             columns,
-            retweets: Vec::new(),
             candidates: [vec![0], vec![1]],
             is_given: [true; 2],
         }
@@ -113,7 +112,6 @@ impl Schema {
         judge.taken = prediction_columns(judge.names).chain(text).collect();
         let labels = label.map_or_else(|| judge.labels(declared), |at| vec![at]);
         self.candidates[Role::Label as usize] = labels;
-        self.retweets = retweet_tests(&self.columns, text);
         Ok(())
     }
 
@@ -121,10 +119,8 @@ impl Schema {
     pub(crate) fn select(&self, columns: &[usize]) -> Self {
         let moved = |old: &usize| columns.iter().position(|column| column == old);
         let all_moved = |old: &Vec<usize>| old.iter().filter_map(moved).collect();
-        let test = |(old, test): &RetweetTest| Some((moved(old)?, *test));
         Self {
             columns: pick(&self.columns, columns),
-            retweets: self.retweets.iter().filter_map(test).collect(),
             candidates: self.candidates.each_ref().map(all_moved),
             ..self.clone()
         }

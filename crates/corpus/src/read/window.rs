@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use mashair_core::terminal::quote;
 
 use crate::limits::{RECORD_BYTES, WORKBOOK_BYTES};
-use crate::terminal::quote;
 use crate::{Error, Place, ReadOptions, Result};
 
 pub(super) type Stream = Box<dyn Read + Send>;

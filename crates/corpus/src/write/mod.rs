@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 use output::Output;
 pub use output::{check_destination, write_atomically};
 
+use crate::names::UniqueNames;
 use crate::row::Kind;
-use crate::spelling::UniqueNames;
 use crate::{Error, Format, Place, Result, Row, Table, limits};
 
 /// A cell that is added to a row.

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use mashair_core::terminal::printable_lines;
 
-use crate::terminal::printable_lines;
 use crate::{Error, Place, Result};
 
 /// Replaces the file at `path` with `bytes`, or fails and leaves it as it was.

@@ -9,10 +9,6 @@ fn texts(table: &Table) -> Vec<&str> {
     table.cells(table.text_column().unwrap()).collect()
 }
 
-fn retweets(table: &Table) -> Vec<bool> {
-    (0..table.len()).map(|row| table.is_retweet(row)).collect()
-}
-
 fn lines(records: &[serde_json::Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
 }
@@ -28,10 +24,7 @@ fn each_post_has_its_fullest_text() {
             json!({"text": "RT @a: حلو…", "retweeted_status": {"id": 1, "full_text": whole}}),
         ]),
     );
-    assert_eq!(
-        (texts(&v1), retweets(&v1)),
-        (vec![whole, "غالي", whole], vec![false, false, true])
-    );
+    assert_eq!(texts(&v1), [whole, "غالي", whole]);
     let posts = [
         json!({"text": "حلو", "note_tweet": {"text": whole}, "referenced_tweets": [{"type": "quoted"}]}),
         json!({"text": "غالي", "referenced_tweets": [{"type": "retweeted"}]}),
@@ -45,10 +38,7 @@ fn each_post_has_its_fullest_text() {
         lines(&[json!({"data": posts})]),
     ] {
         let v2 = table("a.jsonl", file);
-        assert_eq!(
-            (texts(&v2), retweets(&v2)),
-            (vec![whole, "غالي"], vec![false, true])
-        );
+        assert_eq!(texts(&v2), [whole, "غالي"]);
     }
 }
 
@@ -58,10 +48,7 @@ fn twarc_escapes_line_breaks_and_other_files_do_not() {
         "a.csv",
         "id,referenced_tweets.retweeted.id,text\n1,9,حلو\n2,,لا\\nيعجبني\n",
     );
-    assert_eq!(
-        (texts(&read), retweets(&read)),
-        (vec!["حلو", "لا\nيعجبني"], vec![true, false])
-    );
+    assert_eq!(texts(&read), ["حلو", "لا\nيعجبني"]);
     assert_eq!(texts(&table("a.csv", "id,text\n1,c:\\new\n")), ["c:\\new"]);
 }
 

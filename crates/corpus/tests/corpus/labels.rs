@@ -114,22 +114,6 @@ fn lists_and_words_of_satisfaction_are_labels() {
 }
 
 #[test]
-fn a_demand_for_polarities_shows_each_other_label() {
-    let read = corpus(
-        "a.csv",
-        "text,label\nحلو,0\nبارد,negativ\nغالي,neg\nوسخ,negativ\n",
-    );
-    assert_has(
-        read.require_polarities().unwrap_err(),
-        &[
-            "\"0\" in 1 row (line 2), such as \"حلو\"",
-            "\"negativ\" in 2 rows (lines 3, 5)",
-        ],
-    );
-    assert!(read.subset(&[2]).require_polarities().is_ok());
-}
-
-#[test]
 fn other_labels_merge_across_case() {
     assert_eq!(
         classes_of(&["joy", "Joy", "Joy ", "Joy.", "OBJ"], ""),
@@ -193,21 +177,6 @@ fn too_many_labels_are_refused() {
     assert_has(
         failure("a.csv", file(limits::LABELS + 1)),
         &["1000 distinct labels"],
-    );
-}
-
-#[test]
-fn a_sample_keeps_or_evens_the_shares_of_the_labels() {
-    let label = |row: usize| if row < 80 { "neg" } else { "pos" };
-    let corpus =
-        mashair_corpus::Corpus::from_pairs((0..100).map(|row| (row.to_string(), label(row))));
-    assert_eq!(corpus.sample(10, 1).class_counts(), [8, 2]);
-    assert_eq!(corpus.sample_each_label(30, 1).class_counts(), [30, 20]);
-    assert!(
-        corpus
-            .sample(10, 1)
-            .texts()
-            .ne(corpus.sample(10, 2).texts())
     );
 }
 

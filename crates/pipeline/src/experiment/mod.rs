@@ -201,7 +201,7 @@ impl Classifier {
             self.require_named_labels()?;
         }
         if known.is_empty() && self.labels().iter().all(|own| polarity(own).is_some()) {
-            corpus.require_polarities()?;
+            crate::require_polarities(corpus)?;
         }
         let (fingerprints, sketches) = corpus.fingerprints_and_sketches();
         let near = NearCopies::new(&self.parts.sketches);

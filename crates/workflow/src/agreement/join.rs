@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 
+use arabic_text::spelling::{fold, is_blank, trim};
 use foldhash::{HashMap, HashSet};
-use mashair_corpus::internal::is_blank;
-use mashair_corpus::internal::quote;
-use mashair_corpus::internal::{UniqueNames, fold, trim};
+use mashair_core::terminal::quote;
+use mashair_corpus::internal::UniqueNames;
 use mashair_corpus::{Place, Row, Table};
 
 use super::column;

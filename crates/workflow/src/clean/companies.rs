@@ -1,7 +1,7 @@
 //! The companies that a text is about.
 
 use arabic_text::{Handling, Tokens};
-use mashair_corpus::internal::quote;
+use mashair_core::terminal::quote;
 
 use super::CleanOptions;
 use super::phrases::Phrases;

@@ -1,12 +1,13 @@
 //! The rules that judge a row by itself.
 
 use arabic_text::personal::{self, Piece};
+use arabic_text::spelling::{fold, is_blank};
 use arabic_text::{Analyzer, Handling, TokenKind, Tokens, is_arabic_letter};
 use foldhash::HashSet;
 use mashair_corpus::Table;
-use mashair_corpus::internal::{fold, is_blank, trim};
 
 use super::phrases::{Phrases, analyzer};
+use super::retweets::Retweets;
 use super::{CleanOptions, DropRule, PersonalData};
 use crate::{Error, Result, columns};
 
@@ -18,6 +19,7 @@ fn zone_key(zone: &str) -> String {
 pub(super) struct Filters<'a> {
     table: &'a Table,
     rules: Vec<DropRule>,
+    retweets: Retweets<'a>,
     analyzer: Analyzer,
     place_columns: Vec<usize>,
     places: Phrases,
@@ -46,6 +48,7 @@ impl<'a> Filters<'a> {
         Ok(Self {
             table,
             rules: options.rules().collect(),
+            retweets: Retweets::new(table),
             analyzer: analyzer(Handling::Split),
             place_columns: find(
                 &options.places,
@@ -76,7 +79,7 @@ impl<'a> Filters<'a> {
         let is_link = |piece: &Piece| piece.kind == PersonalData::Link;
         self.rules.iter().copied().find(|rule| match rule {
             DropRule::Empty => !masked.iter().any(is_link) && is_blank_around(text, masked),
-            DropRule::Retweet => is_retweet(text) || self.table.is_retweet(row),
+            DropRule::Retweet => self.retweets.has(row, text),
             DropRule::Link => personal::find(text).iter().any(is_link),
             DropRule::NotArabic => !self.is_arabic(text, tokens),
             DropRule::Elsewhere => !self.is_local(row, tokens),
@@ -119,12 +122,4 @@ fn is_blank_around(text: &str, pieces: &[Piece]) -> bool {
         .into_iter()
         .chain(pieces.iter().map(|piece| piece.span.end));
     ends.zip(starts).all(|(from, to)| is_blank(&text[from..to]))
-}
-
-fn is_retweet(text: &str) -> bool {
-    let text = trim(text).trim_start_matches(['"', '“']);
-    let rest = text
-        .split_at_checked(2)
-        .filter(|(start, _)| start.eq_ignore_ascii_case("rt"));
-    rest.is_some_and(|(_, rest)| trim(rest).starts_with(['@', ':']))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mashair_corpus::internal::trim;
+use arabic_text::spelling::trim;
 use serde::{Deserialize, Serialize};
 
 use super::{DropRule, PersonalData};

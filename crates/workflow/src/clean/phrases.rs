@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use arabic_text::spelling::trim;
 use arabic_text::{Analyzer, AnalyzerConfig, Handling, Tokens, is_arabic_letter};
 use foldhash::HashMap;
-use mashair_corpus::internal::{quote, trim};
+use mashair_core::terminal::quote;
 
 use crate::{Error, Result};
 

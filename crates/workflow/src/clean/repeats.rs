@@ -2,9 +2,9 @@
 
 use std::hash::BuildHasher;
 
+use arabic_text::spelling::{fold, is_blank};
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
-use mashair_corpus::internal::{fold, is_blank};
 use mashair_corpus::{Table, fingerprint, normalize_label};
 
 use super::CleanOptions;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use mashair_corpus::internal::{list, quote};
+use mashair_core::terminal::{list, quote};
 use mashair_corpus::printable;
 use serde::Serialize;
 

@@ -18,7 +18,7 @@ mod summary;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use mashair_corpus::internal::is_blank;
+use arabic_text::spelling::is_blank;
 use mashair_corpus::{Corpus, Labels, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -3,11 +3,12 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use arabic_text::spelling::fold;
 use foldhash::HashMap;
 use jiff::civil::{Date, date};
 use jiff::fmt::temporal::Pieces;
 use jiff::{Span, Timestamp, tz::Offset};
-use mashair_corpus::internal::{fold, quote};
+use mashair_core::terminal::quote;
 use mashair_corpus::{Table, normalize_label};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

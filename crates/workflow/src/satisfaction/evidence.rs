@@ -148,7 +148,7 @@ impl Evidence {
 
 /// The side of each of `labels`, which must all be polarities.
 pub(super) fn sides(table: &Table, labels: &Labels) -> Result<Vec<Option<Side>>> {
-    labels.require_polarities(table)?;
+    mashair_pipeline::require_polarities_of(&labels.classes, labels.ids.iter().copied(), table)?;
     let sides = Vec::from_iter(labels.classes.iter().map(|class| Side::of(class)));
     Ok(labels.ids.iter().map(|&id| sides[id? as usize]).collect())
 }

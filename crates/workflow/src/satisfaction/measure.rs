@@ -199,7 +199,7 @@ fn matched(
     breakdown: &Breakdown,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Option<Side>>> {
-    sample.require_polarities()?;
+    mashair_pipeline::require_polarities(sample)?;
     let own = By::new(sample.table(), &breakdown.options.by).ok();
     let mut waiting: HashMap<u64, HashMap<Option<Vec<String>>, Vec<Side>>> = HashMap::default();
     for (row, fingerprint) in sample.fingerprints().into_iter().enumerate().rev() {

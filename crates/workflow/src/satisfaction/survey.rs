@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::str::FromStr;
 
+use arabic_text::spelling::{fold, trim};
 use foldhash::HashMap;
-use mashair_corpus::internal::{fold, list, quote, trim};
+use mashair_core::terminal::{list, quote};
 use mashair_corpus::{ReadOptions, Table};
 use serde::{Deserialize, Serialize};
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use arabic_text::spelling::is_blank;
 use mashair_core::Progress;
 use mashair_core::progress::step;
 use mashair_corpus::Table;
-use mashair_corpus::internal::is_blank;
 use mashair_pipeline::{Classifier, Error, Recipe, TopicRows, Topics};
 
 use super::student::KEPT_ASIDE;

@@ -1,5 +1,6 @@
 use mashair_corpus::{Corpus, Table};
 use mashair_workflow::Error;
+use mashair_workflow::choose::{sample, sample_each_label};
 use mashair_workflow::clean::{CleanOptions, DropRule, PersonalData, clean};
 
 use crate::{awkward_text, table};
@@ -190,5 +191,42 @@ fn every_row_is_accounted_for() {
             10_000
         );
         assert_eq!(cleaned.table().unwrap().len(), summary.kept);
+    }
+}
+
+#[test]
+fn a_sample_keeps_or_evens_the_shares_of_the_labels() {
+    let label = |row: usize| if row < 80 { "neg" } else { "pos" };
+    let corpus = Corpus::from_pairs((0..100).map(|row| (row.to_string(), label(row))));
+    assert_eq!(sample(&corpus, 10, 1).class_counts(), [8, 2]);
+    assert_eq!(sample_each_label(&corpus, 30, 1).class_counts(), [30, 20]);
+    assert!(
+        sample(&corpus, 10, 1)
+            .texts()
+            .ne(sample(&corpus, 10, 2).texts())
+    );
+}
+
+#[test]
+fn an_export_marks_its_retweets() {
+    let v1 = r#"{"text": "غالي", "retweeted": true, "quoted_status": {"id": 1}}
+        {"text": "RT @a: حلو…", "retweeted_status": {"id": 1, "full_text": "حلو في الأول"}}"#;
+    let v2 = [
+        r#"{"text": "غالي", "referenced_tweets": [{"type": "quoted"}]}"#,
+        r#"{"text": "حلو", "referenced_tweets": [{"type": "retweeted"}]}"#,
+    ];
+    let stream = v2.map(|post| format!(r#"{{"data": {post}, "type": "retweet"}}"#));
+    let twarc = "id,referenced_tweets.retweeted.id,text\n1,9,حلو\n2,,غالي\n";
+    for (raw, column) in [
+        (table("a.jsonl", v1), "text"),
+        (table("a.jsonl", v2.join("\n")), "text"),
+        (table("a.jsonl", stream.join("\n")), "data.text"),
+        (
+            table("a.json", format!(r#"{{"data": [{}]}}"#, v2.join(","))),
+            "text",
+        ),
+        (table("a.csv", twarc), "text"),
+    ] {
+        assert_eq!(kept(&raw, &CleanOptions::default(), column), ["غالي"]);
     }
 }

@@ -336,3 +336,18 @@ fn curses_placeholders_and_twins_are_no_complaints() {
         "{phrases:?}"
     );
 }
+
+#[test]
+fn a_demand_for_polarities_shows_each_other_label() {
+    let file = "text,label\nحلو,0\nبارد,negativ\nغالي,neg\nوسخ,negativ\n";
+    let read =
+        mashair_corpus::Corpus::from_table(table("a.csv", file), &Default::default()).unwrap();
+    assert_has(
+        mashair_pipeline::require_polarities(&read).unwrap_err(),
+        &[
+            "\"0\" in 1 row (line 2), such as \"حلو\"",
+            "\"negativ\" in 2 rows (lines 3, 5)",
+        ],
+    );
+    assert!(mashair_pipeline::require_polarities(&read.subset(&[2])).is_ok());
+}

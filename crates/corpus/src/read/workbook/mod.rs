@@ -5,6 +5,7 @@ mod survey;
 use std::io::{Cursor, Read};
 
 use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsx};
+use mashair_core::terminal::{list, quote};
 use survey::Survey;
 
 use super::header::Start;
@@ -12,9 +13,8 @@ use super::schema::is_name_for;
 use super::window::Stream;
 use super::{Loaded, Role, SAMPLE_ROWS};
 use crate::limits::{COLUMNS, WORKBOOK_BYTES};
+use crate::names::find;
 use crate::row::Kind;
-use crate::spelling::find;
-use crate::terminal::{list, quote};
 use crate::{Error, Note, Place, ReadOptions, Result, Row};
 
 /// What each cell of an xls or ods sheet takes, even an empty one.

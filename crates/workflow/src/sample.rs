@@ -3,34 +3,41 @@
 use std::cmp::Reverse;
 
 use fastrand::Rng;
+use mashair_corpus::Corpus;
 
-use crate::Corpus;
+/// A random `rows` of the rows of `corpus`, in their order and with each label's share kept.
+pub fn sample(corpus: &Corpus, rows: usize, seed: u64) -> Corpus {
+    corpus.subset(&drawn(by_label(corpus), Some(rows), None, seed))
+}
 
-impl Corpus {
-    /// A random `rows` of the rows, in their order and with each label's share kept.
-    pub fn sample(&self, rows: usize, seed: u64) -> Self {
-        self.draw(Some(rows), None, seed)
+/// Up to `rows` random rows of each label of `corpus`, in their order.
+pub fn sample_each_label(corpus: &Corpus, rows: usize, seed: u64) -> Corpus {
+    corpus.subset(&drawn(by_label(corpus), None, Some(rows), seed))
+}
+
+fn by_label(corpus: &Corpus) -> Vec<Vec<usize>> {
+    let mut groups = vec![Vec::new(); corpus.classes().len()];
+    for (row, &label) in corpus.labels().iter().enumerate() {
+        groups[label as usize].push(row);
     }
+    groups
+}
 
-    /// Up to `rows` random rows of each label, in their order.
-    pub fn sample_each_label(&self, rows: usize, seed: u64) -> Self {
-        self.draw(None, Some(rows), seed)
-    }
-
-    fn draw(&self, in_all: Option<usize>, of_each: Option<usize>, seed: u64) -> Self {
-        let mut groups = vec![Vec::new(); self.classes().len()];
-        for (row, &label) in self.labels().iter().enumerate() {
-            groups[label as usize].push(row);
-        }
-        draw(groups.iter_mut().collect(), in_all, of_each, seed);
-        let mut rows = groups.concat();
-        rows.sort_unstable();
-        self.subset(&rows)
-    }
+/// The rows that [`draw`] leaves, in order.
+pub(crate) fn drawn(
+    mut groups: Vec<Vec<usize>>,
+    in_all: Option<usize>,
+    of_each: Option<usize>,
+    seed: u64,
+) -> Vec<usize> {
+    draw(groups.iter_mut().collect(), in_all, of_each, seed);
+    let mut rows = groups.concat();
+    rows.sort_unstable();
+    rows
 }
 
 /// Leaves a simple random sample of each group's rows.
-pub fn draw(
+pub(crate) fn draw(
     groups: Vec<&mut Vec<usize>>,
     in_all: Option<usize>,
     of_each: Option<usize>,

@@ -1,39 +1,8 @@
-//! When two short names (labels, columns, sheets) are the same name.
+//! The names of columns and sheets: finding one, and keeping them distinct.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use arabic_text::{Normalizer, NormalizerConfig, Stretch};
-
-/// Zero-width and direction marks, which come along when text is pasted.
-pub(crate) fn is_invisible(c: char) -> bool {
-    matches!(c, '\0' | '\u{061c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
-        | '\u{2066}'..='\u{2069}' | '\u{feff}')
-}
-
-/// `text` without spaces and invisible marks at its ends.
-pub fn trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
-}
-
-/// `name` without differences of case, width, spacing, digits, hamza and vowel marks.
-pub fn fold(name: &str) -> String {
-    static NORMALIZER: LazyLock<Normalizer> = LazyLock::new(|| {
-        Normalizer::new(&NormalizerConfig {
-            stretch: Stretch::Keep,
-            ..NormalizerConfig::default()
-        })
-    });
-    let folded = NORMALIZER.normalize(trim(name)).replace(['−', '–'], "-");
-    Vec::from_iter(folded.split_whitespace()).join(" ")
-}
-
-/// The letters and digits of `name`, folded: `Full Text` and `full_text` are both `fulltext`.
-pub fn letters(name: &str) -> String {
-    let mut folded = fold(name);
-    folded.retain(char::is_alphanumeric);
-    folded
-}
+use arabic_text::spelling::{fold, letters};
 
 /// The position in `names` of what a user typed: a name, or a number counted from 1.
 pub(crate) fn find(names: &[String], wanted: &str) -> Option<usize> {
