@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Place, Quotes, ReadOptions, Result};
+use crate::{Error, Quotes, ReadOptions, Result};
 
 pub(crate) const SAMPLE: &[u8] = include_bytes!("../data/sample.csv");
 
@@ -180,13 +180,5 @@ impl CatalogueEntry {
     /// Whether all its files are under `folder`.
     pub fn is_installed(&self, folder: &Path) -> bool {
         self.paths(folder).iter().all(|path| path.is_file())
-    }
-
-    pub(crate) fn missing(&self, path: &Path) -> Error {
-        let (place, name) = (Place::of(path), self.name.clone());
-        match self.supply {
-            Supply::Download => Error::NotInstalled { place, name },
-            _ => Error::NotSupplied { place, name },
-        }
     }
 }

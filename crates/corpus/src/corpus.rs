@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 
 use arabic_text::spelling::{is_blank, letters, trim};
+use mashair_core::class_sizes;
 
 use crate::label::{key, polarity};
-use crate::read::Schema;
 use crate::table::pick;
 use crate::{
     Error, LabelMap, Labels, Lines, Note, Place, ReadOptions, Result, Role, Row, RowReader, Table,
@@ -62,11 +61,9 @@ impl Corpus {
     /// ```
     pub fn from_pairs(pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
         let columns = vec!["text".to_owned(), "label".to_owned()];
-        let schema = Schema::new(Place::named("the corpus"), Vec::new(), columns);
-        let mut table = Table::new(Arc::new(schema));
-        for ((text, label), line) in pairs.into_iter().zip(1..) {
-            table.push(&Row::on_line(line, [text.as_ref(), label.as_ref()]));
-        }
+        let rows = pairs.into_iter().zip(1..);
+        let rows = rows.map(|(pair, line)| Row::on_line(line, [pair.0.as_ref(), pair.1.as_ref()]));
+        let table = Table::derived(Place::named("the corpus"), Vec::new(), columns, rows);
         let (cells, map) = (table.cells(1), LabelMap::default());
         let labels = Labels::read_at(table.place(), cells, &map, &[], usize::MAX);
         Self::label(table, 0, labels.expect("only the limit on labels can fail"))
@@ -154,11 +151,8 @@ impl Corpus {
 
     /// How many rows each class has.
     pub fn class_counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.classes.len()];
-        self.labels
-            .iter()
-            .for_each(|&class| counts[class as usize] += 1);
-        counts
+        let sizes = class_sizes(&self.labels, self.classes.len());
+        sizes.into_iter().map(|size| size as usize).collect()
     }
 
     /// The same rows with all their columns.

@@ -166,7 +166,8 @@ impl Row {
         self.line
     }
 
-    pub(crate) fn on_line(line: u64, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
+    #[doc(hidden)]
+    pub fn on_line(line: u64, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let mut row = Self::new();
         row.line = line;
         for cell in cells {

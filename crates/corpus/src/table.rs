@@ -1,14 +1,14 @@
 //! Rows and columns in memory.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mashair_core::Strings;
 
 use crate::names::UniqueNames;
-use crate::read::{Schema, unknown_column};
+use crate::read::{SAMPLE_ROWS, Schema, unknown_column};
 use crate::row::{Cells, Kind};
-use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json};
+use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json, limits};
 
 /// The `items` at `indices`, in that order. Indices past the end are ignored.
 pub(crate) fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
@@ -34,6 +34,49 @@ impl Table {
         RowReader::open(source, options)?.into_table()
     }
 
+    /// A table of rows in memory, which messages call `name`, numbering its rows from 1. Its text
+    /// and label columns are those of `options`, or else are found as a file's are.
+    ///
+    /// ```
+    /// use mashair_corpus::{ReadOptions, Table};
+    ///
+    /// let (columns, rows) = (["id", "tweet"], [["7", "خدمة ممتازة"]]);
+    /// let table = Table::from_rows("tweets", columns, rows, &ReadOptions::default())?;
+    /// assert_eq!(table.cell(0, table.text_column()?), "خدمة ممتازة");
+    /// assert!(table.label_column().is_err());
+    /// # Ok::<(), mashair_corpus::Error>(())
+    /// ```
+    pub fn from_rows(
+        name: &str,
+        columns: impl IntoIterator<Item: Into<String>>,
+        rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let columns = Vec::from_iter(columns.into_iter().map(Into::into));
+        let (place, width) = (Place::named(name), columns.len());
+        if width > limits::COLUMNS {
+            return Err(place.too_many_columns());
+        }
+        let mut rows = rows.into_iter().zip(1..).map(|(cells, line)| {
+            let row = Row::on_line(line, cells);
+            let found = row.cells().len();
+            match found == width {
+                true => Ok(row),
+                false => Err(place.at(line).malformed(format_args!(
+                    "the row has {found} cells but the table has {width} columns"
+                ))),
+            }
+        });
+        let sample = (rows.by_ref().take(SAMPLE_ROWS)).collect::<Result<Vec<_>>>()?;
+        let mut schema = Schema::new(place.clone(), Vec::new(), columns);
+        schema.judge(&sample, &[], options)?;
+        let mut table = Self::new(Arc::new(schema));
+        for row in sample.into_iter().map(Ok).chain(rows) {
+            table.push(&row?);
+        }
+        Ok(table)
+    }
+
     pub(crate) fn new(schema: Arc<Schema>) -> Self {
         let columns = vec![Cells::default(); schema.columns.len()];
         Self {
@@ -45,20 +88,17 @@ impl Table {
         }
     }
 
-    /// A table of `rows` made from `sources`, each row with the line that it came from.
+    /// A table of `rows`, which keep their lines. Its text is the first column and its label the
+    /// second.
     #[doc(hidden)]
     pub fn derived(
-        sources: &[Self],
+        place: Place,
+        inputs: Vec<PathBuf>,
         columns: Vec<String>,
-        rows: impl IntoIterator<Item = (u64, Row)>,
+        rows: impl IntoIterator<Item = Row>,
     ) -> Self {
-        let names = Vec::from_iter(sources.iter().map(|table| table.place().name.as_str()));
-        let inputs = sources.iter().flat_map(Self::inputs).cloned().collect();
-        let schema = Schema::new(Place::named(names.join(", ")), inputs, columns);
-        let mut table = Self::new(Arc::new(schema));
-        for (line, row) in rows {
-            table.push(&Row { line, ..row });
-        }
+        let mut table = Self::new(Arc::new(Schema::new(place, inputs, columns)));
+        rows.into_iter().for_each(|row| table.push(&row));
         table
     }
 
@@ -91,7 +131,7 @@ impl Table {
     }
 
     /// The files that the rows came from, for [`RowWriter::create`](crate::RowWriter::create).
-    pub fn inputs(&self) -> &[std::path::PathBuf] {
+    pub fn inputs(&self) -> &[PathBuf] {
         &self.schema.inputs
     }
 

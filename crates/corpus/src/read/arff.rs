@@ -1,16 +1,9 @@
 //! Weka's ARFF: declared attributes, then one row a line.
 
-use super::Records;
+use super::Opened;
 use super::window::Window;
 use crate::names::UniqueNames;
 use crate::{Result, Row, limits};
-
-pub(super) struct Arff {
-    window: Window,
-    columns: Vec<String>,
-    /// Weka's convention for the class: the last attribute, if it lists its values.
-    class: Option<usize>,
-}
 
 /// Whether `text` starts as ARFF does.
 pub(super) fn is_arff(text: &str) -> bool {
@@ -28,37 +21,32 @@ fn keyword(line: &str) -> (String, &str) {
     (word.to_ascii_lowercase(), rest.trim_start())
 }
 
-impl Arff {
-    pub(super) fn open(mut window: Window) -> Result<Self> {
-        window.settle()?;
-        let (mut columns, mut class, mut names) = (Vec::new(), None, UniqueNames::default());
-        let place = window.place.clone();
-        while let Some((number, line)) = window.next_line()? {
-            let (place, (word, rest)) = (place.at(number), keyword(line));
-            match word.as_str() {
-                "" | "@relation" => {}
-                "@attribute" if columns.len() == limits::COLUMNS => {
-                    return Err(place.too_many_columns());
-                }
-                "@attribute" => {
-                    let (name, kind) = value(rest, true).map_err(|why| place.malformed(why))?;
-                    class = kind.trim_start().starts_with('{').then_some(columns.len());
-                    columns.push(names.claim(&name));
-                }
-                "@data" if !columns.is_empty() => {
-                    return Ok(Self {
-                        window,
-                        columns,
-                        class,
-                    });
-                }
-                _ => {
-                    return Err(place.malformed("expected an @attribute line, or @data after them"));
-                }
+pub(super) fn open(mut window: Window) -> Result<Opened> {
+    window.settle()?;
+    let (mut columns, mut class, mut names) = (Vec::new(), None, UniqueNames::default());
+    let place = window.place.clone();
+    while let Some((number, line)) = window.next_line()? {
+        let (place, (word, rest)) = (place.at(number), keyword(line));
+        match word.as_str() {
+            "" | "@relation" => {}
+            "@attribute" if columns.len() == limits::COLUMNS => {
+                return Err(place.too_many_columns());
             }
+            "@attribute" => {
+                let (name, kind) = value(rest, true).map_err(|why| place.malformed(why))?;
+                // Weka's convention for the class: the last attribute, if it lists its values.
+                class = kind.trim_start().starts_with('{').then_some(columns.len());
+                columns.push(names.claim(&name));
+            }
+            "@data" if !columns.is_empty() => {
+                let (width, labels) = (columns.len(), Vec::from_iter(class));
+                let arff = Opened::new(columns, move |row: &mut Row| read(&mut window, width, row));
+                return Ok(Opened { labels, ..arff });
+            }
+            _ => return Err(place.malformed("expected an @attribute line, or @data after them")),
         }
-        Err(place.malformed("the ARFF file has no @data line"))
     }
+    Err(place.malformed("the ARFF file has no @data line"))
 }
 
 /// The value at the start of `text`, and what follows it.
@@ -105,35 +93,24 @@ fn values(line: &str, ends_at_space: bool) -> Result<Vec<String>, &'static str> 
     Ok(values)
 }
 
-impl Records for Arff {
-    fn columns(&self) -> &[String] {
-        &self.columns
-    }
-
-    fn read(&mut self, row: &mut Row) -> Result<bool> {
-        let expected = self.columns.len();
-        while let Some((number, line)) = self.window.next_line()? {
-            if is_empty(line) {
-                continue;
-            }
-            // Weka also splits at spaces, but files made by hand have texts without quotes.
-            let cells = match values(line, true) {
-                Ok(cells) if cells.len() == expected => Ok(cells),
-                _ => values(line, false),
-            };
-            let place = self.window.place.at(number);
-            *row = Row::on_line(number, cells.map_err(|why| place.malformed(why))?);
-            let found = row.cells.len();
-            if found != expected {
-                let problem = format!("the row has {found} values for {expected} attributes");
-                return Err(place.malformed(problem));
-            }
-            return Ok(true);
+fn read(window: &mut Window, expected: usize, row: &mut Row) -> Result<bool> {
+    while let Some((number, line)) = window.next_line()? {
+        if is_empty(line) {
+            continue;
         }
-        Ok(false)
+        // Weka also splits at spaces, but files made by hand have texts without quotes.
+        let cells = match values(line, true) {
+            Ok(cells) if cells.len() == expected => Ok(cells),
+            _ => values(line, false),
+        };
+        let place = window.place.at(number);
+        *row = Row::on_line(number, cells.map_err(|why| place.malformed(why))?);
+        let found = row.cells.len();
+        if found != expected {
+            let problem = format!("the row has {found} values for {expected} attributes");
+            return Err(place.malformed(problem));
+        }
+        return Ok(true);
     }
-
-    fn declared_labels(&self) -> Vec<usize> {
-        Vec::from_iter(self.class)
-    }
+    Ok(false)
 }

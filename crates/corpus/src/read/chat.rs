@@ -3,7 +3,7 @@
 
 use arabic_text::spelling::{fold, is_invisible, trim};
 
-use super::Loaded;
+use super::Opened;
 use super::layouts::KNOWN;
 use super::window::Window;
 use crate::{Lines, Note, Result, Row};
@@ -59,7 +59,7 @@ fn written(message: &str) -> &str {
 }
 
 /// A row a message.
-pub(super) fn read(mut window: Window) -> Result<Loaded> {
+pub(super) fn read(mut window: Window) -> Result<Opened> {
     window.settle()?;
     let mut messages: Vec<(u64, String, String)> = Vec::new();
     while let Some((number, line)) = window.next_line()? {
@@ -78,7 +78,7 @@ pub(super) fn read(mut window: Window) -> Result<Loaded> {
             _ => notices.push(*line),
         }
     }
-    let mut chat = Loaded::new(["time", "sender", "text"], rows);
+    let mut chat = Opened::loaded(&["time", "sender", "text"], rows);
     chat.notes.extend(notices.note(Note::Notices));
     Ok(chat)
 }

@@ -1,17 +1,17 @@
 //! CSV, TSV and plain lines: which quotes to believe, and what to do with uneven rows.
 
-use super::Records;
 use super::dialect::Dialect;
 use super::profile::{Profile, resembles};
 use super::split::{Enclose, Split, Splitter};
 use super::window::{View, Window};
+use super::{Opened, Records};
 use crate::{Error, Lines, Note, Quotes, ReadOptions, Result, Row, limits};
 
 pub(super) struct Delimited {
     window: Window,
     splitter: Splitter,
     is_strict: bool,
-    columns: Vec<String>,
+    columns: usize,
     /// Cells in a row of the file, counting empty last columns that were dropped.
     width: usize,
     header: Option<Row>,
@@ -22,7 +22,6 @@ pub(super) struct Delimited {
     has_escapes: bool,
     /// The line of the previous row, if it had a quote that never closed.
     unclosed: Option<u64>,
-    start_notes: Vec<Note>,
     met: Met,
 }
 
@@ -37,7 +36,7 @@ struct Met {
 }
 
 impl Delimited {
-    pub(super) fn open(mut window: Window, options: &ReadOptions) -> Result<Self> {
+    pub(super) fn open(mut window: Window, options: &ReadOptions) -> Result<Opened> {
         let dialect = Dialect::find(&window, options)?;
         let (rows, splits, start) = (&dialect.rows, &dialect.splits, dialect.start);
         if rows.iter().all(Row::is_blank) && dialect.is_complete {
@@ -63,24 +62,26 @@ impl Delimited {
             splitter.delimiter == b'\t' && !is_strict && !has_escapes && strays > quoted;
         let above = splits.iter().take(start.first_data_row());
         window.advance(above.map(|split| split.bytes).sum())?;
-        Ok(Self {
+        let records = Self {
             window,
             splitter,
             is_strict,
-            columns: start.names(rows, kept),
+            columns: kept,
             width: start.width,
             header: header.filter(|_| kept > 1).cloned(),
             profiles: Profile::of(start.even(rows), start.width),
             has_strays: strays > 0,
             has_escapes,
             unclosed: None,
-            start_notes: start.notes(rows, options),
             met: Met::default(),
-        })
+        };
+        let mut opened = Opened::new(start.names(rows, kept), records);
+        opened.notes = start.notes(rows, options);
+        Ok(opened)
     }
 
     fn has_width(&self, row: &Row) -> bool {
-        row.cells.len() >= self.columns.len()
+        row.cells.len() >= self.columns
             && (row.cells.len() == self.width || row.cells.used() <= self.width)
     }
 
@@ -155,7 +156,7 @@ impl Delimited {
         // Two loose quotes on one line can also hide the tab between them.
         if split.quoted
             && split.inner_lines == 0
-            && row.cells.len() < self.columns.len()
+            && row.cells.len() < self.columns
             && self.splitter.delimiter == b'\t'
             && !self.is_strict
             && let Some(literal) =
@@ -170,7 +171,7 @@ impl Delimited {
 
     /// Gives `row` one cell a column, or explains why it cannot have that.
     fn fit(&mut self, row: &mut Row, split: &Split) -> Result<()> {
-        let (found, expected) = (row.cells.len(), self.columns.len());
+        let (found, expected) = (row.cells.len(), self.columns);
         let unclosed = split.stray_opening.then_some(row.line);
         let before = std::mem::replace(&mut self.unclosed, unclosed);
         unclosed.inspect(|&line| self.met.stray_quotes.push(line));
@@ -199,10 +200,6 @@ impl Delimited {
 }
 
 impl Records for Delimited {
-    fn columns(&self) -> &[String] {
-        &self.columns
-    }
-
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         while let Some(split) = self.next_record(row)? {
             // Joined files repeat their header, with a byte-order mark before it.
@@ -212,7 +209,7 @@ impl Records for Delimited {
                 self.met.repeated_headers.push(row.line);
             } else if !row.is_blank() {
                 return self.fit(row, &split).map(|()| true);
-            } else if self.columns.len() == 1 {
+            } else if self.columns == 1 {
                 // Here it may have been meant as an empty text.
                 self.met.blank_lines.push(row.line);
             }
@@ -232,7 +229,6 @@ impl Records for Delimited {
             self.met.stray_quotes.note(Note::StrayQuotes),
             self.met.doubtful_quotes.note(Note::DoubtfulQuotes),
         ];
-        let start = self.start_notes.iter().cloned();
-        start.chain(notes.into_iter().flatten()).collect()
+        notes.into_iter().flatten().collect()
     }
 }

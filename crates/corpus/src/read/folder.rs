@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use arabic_text::spelling::fold;
 
+use super::Opened;
 use super::joined::{Joined, Part};
 use super::source::is_workbook;
 use crate::label::polarity;
@@ -14,7 +15,7 @@ use crate::{Error, Note, Place, ReadOptions, Result};
 /// Files that people and systems leave beside data, by folded stem.
 const NOT_DATA: [&str; 5] = ["readme", "license", "licence", "desktop", "thumbs"];
 
-pub(super) fn open(folder: &Path, options: &ReadOptions) -> Result<Joined> {
+pub(super) fn open(folder: &Path, options: &ReadOptions) -> Result<Opened> {
     let (mut parts, mut skipped) = (Vec::new(), Vec::new());
     for entry in entries(folder, &mut skipped)? {
         let is_folder = entry.is_dir();
@@ -41,7 +42,7 @@ pub(super) fn open(folder: &Path, options: &ReadOptions) -> Result<Joined> {
     if has_utf8 && !files.is_empty() {
         return Err(Error::MixedEncodings { place, files });
     }
-    let mut joined = Joined::new(parts, None, &place, options)?;
+    let mut joined = Joined::open(parts, None, &place, options)?;
     let skipped = (!skipped.is_empty()).then_some(Note::SkippedFiles(skipped));
     joined.notes.extend(skipped);
     Ok(joined)

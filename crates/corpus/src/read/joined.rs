@@ -10,7 +10,7 @@ use mashair_core::terminal::list;
 use super::schema::{is_name_for, unknown_column};
 use super::source::{bytes, open_stream};
 use super::window::Window;
-use super::{Loaded, Records, Role};
+use super::{Opened, Records, Role};
 use crate::names::{UniqueNames, find, unnamed};
 use crate::{Format, Note, Place, ReadOptions, Result, Row, RowFilter, json};
 
@@ -36,14 +36,14 @@ impl Part {
         notes.into_iter().map(locate).collect()
     }
 
-    fn open(&self, options: &ReadOptions) -> Result<Box<dyn Records>> {
+    fn open(&self, options: &ReadOptions) -> Result<Opened> {
         let (stream, place, mut options) = bytes(&self.path, options)?;
         if self.is_document {
             let window = Window::new(stream, place, &options)?;
             let view = Some(window.view()).filter(|view| view.is_last);
             let text = view.ok_or_else(|| window.place.record_too_large())?.text;
             let row = Row::on_line(1, [text.trim()]);
-            return Ok(Box::new(Loaded::new(["text"], vec![row])));
+            return Ok(Opened::loaded(&["text"], vec![row]));
         }
         // In a class's text file every line is a text, whatever commas and tabs it has.
         let is_plain = Format::from_path(&self.path).is_none() && options.delimiter.is_none();
@@ -55,7 +55,7 @@ impl Part {
 }
 
 pub(super) struct Joined {
-    current: Box<dyn Records>,
+    current: Opened,
     part: Part,
     rest: std::vec::IntoIter<Part>,
     /// The columns of each file, and then the class if the parts have one.
@@ -64,20 +64,20 @@ pub(super) struct Joined {
     order: Option<Vec<Option<usize>>>,
     filter: Option<(usize, String)>,
     options: ReadOptions,
-    pub(super) notes: Vec<Note>,
+    notes: Vec<Note>,
 }
 
 impl Joined {
-    pub(super) fn new(
+    pub(super) fn open(
         parts: Vec<Part>,
         filter: Option<&RowFilter>,
         place: &Place,
         options: &ReadOptions,
-    ) -> Result<Self> {
+    ) -> Result<Opened> {
         let mut rest = parts.into_iter();
         let part = rest.next().ok_or_else(|| place.empty("files to read"))?;
         let current = part.open(options)?;
-        let mut columns = current.columns().to_vec();
+        let (mut columns, labels) = (current.columns.clone(), current.labels.clone());
         let locate = |filter: &RowFilter| match find(&columns, &filter.column) {
             Some(column) => Ok((column, filter.equals.clone())),
             None => Err(unknown_column(place, &filter.column, &columns)),
@@ -89,16 +89,18 @@ impl Joined {
             let name = if has_label { "file" } else { "label" };
             columns.push(UniqueNames::beside(&columns).claim(name));
         }
-        Ok(Self {
+        let records = Self {
             current,
             part,
             rest,
-            columns,
+            columns: columns.clone(),
             order: None,
             filter,
             options: options.clone(),
             notes: Vec::new(),
-        })
+        };
+        let joined = Opened::new(columns, records);
+        Ok(Opened { labels, ..joined })
     }
 
     /// Moves to the next file, or returns `false` after the last.
@@ -108,14 +110,14 @@ impl Joined {
         };
         let next = part.open(&self.options)?;
         let own = self.columns.len() - usize::from(part.class.is_some());
-        let (found, expected) = (next.columns(), &self.columns[..own]);
+        let (found, expected) = (&next.columns, &self.columns[..own]);
         let order = align(found, expected, part.class.is_none()).ok_or_else(|| {
             let (found, expected) = (list(found), list(expected));
             Place::of(&part.path).malformed(format!(
                 "its columns are {found}, but the files before it have {expected}"
             ))
         })?;
-        self.notes.extend(self.part.notes(self.current.notes()));
+        self.notes.extend(self.part.notes(self.current.all_notes()));
         let dropped = (0..found.len()).filter(|&column| !order.contains(&Some(column)));
         let dropped = dropped.map(|column| Note::DroppedColumn(found[column].clone()));
         self.notes.extend(part.notes(dropped.collect()));
@@ -141,13 +143,9 @@ fn align(found: &[String], expected: &[String], is_catalogued: bool) -> Option<V
 }
 
 impl Records for Joined {
-    fn columns(&self) -> &[String] {
-        &self.columns
-    }
-
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         loop {
-            while !self.current.read(row)? {
+            while !self.current.records.read(row)? {
                 if !self.next_part()? {
                     return Ok(false);
                 }
@@ -171,10 +169,10 @@ impl Records for Joined {
     }
 
     fn notes(&self) -> Vec<Note> {
-        [self.notes.clone(), self.part.notes(self.current.notes())].concat()
-    }
-
-    fn declared_labels(&self) -> Vec<usize> {
-        self.current.declared_labels()
+        [
+            self.notes.clone(),
+            self.part.notes(self.current.all_notes()),
+        ]
+        .concat()
     }
 }

@@ -14,7 +14,7 @@ use tempfile::SpooledTempFile;
 use super::layouts::{Key, known};
 use super::schema::is_name_for;
 use super::window::Window;
-use super::{Records, Role, annotations, frames};
+use super::{Opened, Records, Role, annotations, frames};
 use crate::names::unnamed;
 use crate::{Error, Note, Place, Result, Row, json, limits};
 
@@ -26,9 +26,9 @@ type Spool = BufWriter<SpooledTempFile>;
 pub(super) struct Json {
     window: Window,
     waiting: BufReader<SpooledTempFile>,
-    /// The paths met so far. The first of them are the columns.
+    /// The paths met so far. The first `width` of them are the columns.
     paths: Interner,
-    columns: Vec<String>,
+    width: usize,
     /// The questions that annotators answered.
     questions: Interner,
     wrapper: Option<String>,
@@ -66,13 +66,13 @@ fn wrapped<'a>(fields: &json::Fields<'a>) -> Option<(String, Vec<&'a RawValue>)>
 }
 
 impl Json {
-    pub(super) fn open(mut window: Window) -> Result<Self> {
+    pub(super) fn open(mut window: Window) -> Result<Opened> {
         window.advance(json_start(window.view().text).unwrap_or(0))?;
         let mut json = Self {
             window,
             waiting: BufReader::new(SpooledTempFile::new(0)),
             paths: Interner::default(),
-            columns: Vec::new(),
+            width: 0,
             questions: Interner::default(),
             wrapper: None,
         };
@@ -89,11 +89,15 @@ impl Json {
                 }
             }
         })?;
-        json.columns = json.paths.words().iter().map(str::to_owned).collect();
-        match json.columns.is_empty() {
-            true => Err(json.window.place.empty("rows")),
-            false => Ok(json),
+        let columns = Vec::from_iter(json.paths.words().iter().map(str::to_owned));
+        if columns.is_empty() {
+            return Err(json.window.place.empty("rows"));
         }
+        json.width = columns.len();
+        let column = |question| Some(json.paths.id(question)? as usize);
+        let labels = json.questions.words().iter().filter_map(column).collect();
+        let json = Opened::new(columns, json);
+        Ok(Opened { labels, ..json })
     }
 
     /// Makes the records that `take` finds the next to be read.
@@ -225,10 +229,6 @@ fn write_record(spool: &mut Spool, object: &str, line: u64) -> io::Result<()> {
 }
 
 impl Records for Json {
-    fn columns(&self) -> &[String] {
-        &self.columns
-    }
-
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         if self.waiting.fill_buf().map_err(spool_error)?.is_empty() {
             return Ok(false);
@@ -250,7 +250,7 @@ impl Records for Json {
             let (cell, kind) = json::cell(value);
             row.cells.put(column, (&cell, kind));
         }
-        row.cells.resize(self.columns.len());
+        row.cells.resize(self.width);
         Ok(true)
     }
 
@@ -264,15 +264,10 @@ impl Records for Json {
     }
 
     fn notes(&self) -> Vec<Note> {
-        let late = self.paths.words().iter().skip(self.columns.len());
+        let late = self.paths.words().iter().skip(self.width);
         let late = Vec::from_iter(late.map(str::to_owned));
         let mut notes = Vec::from_iter(self.wrapper.clone().map(Note::JsonWrapper));
         notes.extend((!late.is_empty()).then_some(Note::LateFields(late)));
         notes
-    }
-
-    fn declared_labels(&self) -> Vec<usize> {
-        let column = |question| Some(self.paths.id(question)? as usize);
-        self.questions.words().iter().filter_map(column).collect()
     }
 }

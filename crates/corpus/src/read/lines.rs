@@ -47,7 +47,7 @@ impl TextLines {
     pub fn wait(&mut self) -> Result<bool> {
         match &mut self.0 {
             Source::Lines(window) => window.wait(None),
-            Source::Column(reader, ..) => reader.records.wait(),
+            Source::Column(reader, ..) => reader.source.records.wait(),
         }
     }
 }

@@ -16,7 +16,6 @@ mod joined;
 mod json;
 mod layouts;
 mod lines;
-mod memory;
 mod opinions;
 mod profile;
 mod schema;
@@ -42,12 +41,10 @@ pub(crate) use source::is_file;
 use crate::{Corpus, Note, Place, ReadOptions, Result, Row, Table, limits};
 
 /// How many rows are looked at to find the layout of a file.
-const SAMPLE_ROWS: usize = 1_000;
+pub(crate) const SAMPLE_ROWS: usize = 1_000;
 
 /// The rows of one format.
 trait Records: Send {
-    fn columns(&self) -> &[String];
-
     /// Fills `row` with one cell a column, or returns `false` when no more rows have arrived.
     fn read(&mut self, row: &mut Row) -> Result<bool>;
 
@@ -56,46 +53,48 @@ trait Records: Send {
         Ok(false)
     }
 
+    /// What has been met among the rows so far.
     fn notes(&self) -> Vec<Note> {
         Vec::new()
     }
+}
 
-    /// The columns that the format itself says are labels.
-    fn declared_labels(&self) -> Vec<usize> {
-        Vec::new()
+impl<F: FnMut(&mut Row) -> Result<bool> + Send> Records for F {
+    fn read(&mut self, row: &mut Row) -> Result<bool> {
+        self(row)
     }
 }
 
-/// The rows of a format that is read whole.
-struct Loaded {
+/// A source whose columns are known, ready for its first row.
+struct Opened {
     columns: Vec<String>,
-    rows: std::vec::IntoIter<Row>,
+    /// The columns that the format itself says are labels.
+    labels: Vec<usize>,
+    /// What opening decided or left out.
     notes: Vec<Note>,
+    records: Box<dyn Records>,
 }
 
-impl Loaded {
-    fn new(columns: impl IntoIterator<Item: Into<String>>, rows: Vec<Row>) -> Self {
+impl Opened {
+    fn new(columns: Vec<String>, records: impl Records + 'static) -> Self {
+        let (labels, notes, records) = (Vec::new(), Vec::new(), Box::new(records));
         Self {
-            columns: columns.into_iter().map(Into::into).collect(),
-            rows: rows.into_iter(),
-            notes: Vec::new(),
+            columns,
+            labels,
+            notes,
+            records,
         }
     }
-}
 
-impl Records for Loaded {
-    fn columns(&self) -> &[String] {
-        &self.columns
+    /// For a format that is read whole.
+    fn loaded(columns: &[impl ToString], rows: Vec<Row>) -> Self {
+        let mut rows = rows.into_iter();
+        let read = move |row: &mut Row| Ok(rows.next().map(|next| *row = next).is_some());
+        Self::new(columns.iter().map(ToString::to_string).collect(), read)
     }
 
-    fn read(&mut self, row: &mut Row) -> Result<bool> {
-        let found = self.rows.next().map(|next| *row = next).is_some();
-        row.cells.resize(self.columns.len());
-        Ok(found)
-    }
-
-    fn notes(&self) -> Vec<Note> {
-        self.notes.clone()
+    fn all_notes(&self) -> Vec<Note> {
+        [self.notes.clone(), self.records.notes()].concat()
     }
 }
 
@@ -114,7 +113,7 @@ impl Records for Loaded {
 /// # Ok::<(), mashair_corpus::Error>(())
 /// ```
 pub struct RowReader {
-    records: Box<dyn Records>,
+    source: Opened,
     /// Rows that were read to judge the columns, and are not yet handed out.
     ahead: VecDeque<Row>,
     schema: Arc<Schema>,
@@ -136,23 +135,20 @@ impl RowReader {
         name: &str,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let records = source::open_stream(Box::new(bytes), Place::named(name), options)?;
-        Self::new(records, Place::named(name), Vec::new(), options)
+        let source = source::open_stream(Box::new(bytes), Place::named(name), options)?;
+        Self::new(source, Place::named(name), Vec::new(), options)
     }
 
     /// Reads texts that are already in memory, as rows with the one column `text`.
     pub fn from_texts(texts: &[impl AsRef<str>]) -> Result<Self> {
         let row = |(text, line)| Row::on_line(line, [text]);
-        let records = Box::new(Loaded::new(
-            ["text"],
-            texts.iter().zip(1..).map(row).collect(),
-        ));
+        let source = Opened::loaded(&["text"], texts.iter().zip(1..).map(row).collect());
         let place = Place::named("the texts");
-        Self::new(records, place, Vec::new(), &ReadOptions::default())
+        Self::new(source, place, Vec::new(), &ReadOptions::default())
     }
 
     fn new(
-        mut records: Box<dyn Records>,
+        mut source: Opened,
         place: Place,
         inputs: Vec<PathBuf>,
         options: &ReadOptions,
@@ -161,19 +157,19 @@ impl RowReader {
         let (mut row, mut bytes) = (Row::new(), 0);
         while sample.len() < SAMPLE_ROWS
             && bytes < limits::RECORD_BYTES
-            && records.read(&mut row)?
+            && source.records.read(&mut row)?
         {
             bytes += row.cells.bytes();
             sample.push(row.clone());
         }
-        let mut schema = Schema::new(place, inputs, records.columns().to_vec());
-        schema.judge(&sample, &records.declared_labels(), options)?;
+        let mut schema = Schema::new(place, inputs, source.columns.clone());
+        schema.judge(&sample, &source.labels, options)?;
         let mut notes = Vec::from_iter(schema.note_on(Role::Text));
         notes.extend(schema.note_on_script(&sample));
         let is_given = options.text_column.is_some();
         let full_text = |column| FullText::new(&schema.columns, column, is_given, options.live);
         Ok(Self {
-            records,
+            source,
             full_text: schema.role(Role::Text).ok().map(full_text),
             ahead: sample.into(),
             schema: Arc::new(schema),
@@ -214,13 +210,13 @@ impl RowReader {
 
     /// What reading has decided or left out so far. Ask again after the last row.
     pub fn notes(&self) -> Vec<Note> {
-        [self.records.notes(), self.notes.clone()].concat()
+        [self.source.all_notes(), self.notes.clone()].concat()
     }
 
     /// Reads the next row into `row`, or returns `false` at the end.
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
         while !self.read_arrived(row)? {
-            if !self.records.wait()? {
+            if !self.source.records.wait()? {
                 return Ok(false);
             }
         }
@@ -230,7 +226,7 @@ impl RowReader {
     fn read_arrived(&mut self, row: &mut Row) -> Result<bool> {
         match self.ahead.pop_front() {
             Some(next) => *row = next,
-            None if self.records.read(row)? => {}
+            None if self.source.records.read(row)? => {}
             None => return Ok(false),
         }
         self.full_text.iter().for_each(|text| text.apply(row));

@@ -3,7 +3,7 @@
 use mashair_core::Interner;
 use roxmltree::{Document, Node};
 
-use super::Loaded;
+use super::Opened;
 use super::window::Window;
 use crate::{Result, Row, normalize_label};
 
@@ -13,7 +13,7 @@ pub(super) fn is_semeval(text: &str) -> bool {
 }
 
 /// A row a sentence.
-pub(super) fn semeval(mut window: Window) -> Result<Loaded> {
+pub(super) fn semeval(mut window: Window) -> Result<Opened> {
     window.take_in_all()?;
     let text = window.view().text;
     let document = Document::parse(text).map_err(|error| window.place.malformed(error))?;
@@ -38,7 +38,7 @@ pub(super) fn semeval(mut window: Window) -> Result<Loaded> {
         rows.push(Row::on_line(line, cells));
     }
     let columns = ["review", "text", "topics", "opinions", "label"];
-    Ok(Loaded::new(columns, rows))
+    Ok(Opened::loaded(&columns, rows))
 }
 
 fn named<'a>(parent: Node<'a, 'a>, name: &str) -> impl Iterator<Item = Node<'a, 'a>> {
@@ -52,7 +52,7 @@ pub(super) fn is_triplets(text: &str) -> bool {
 }
 
 /// Lines such as `the text####[([0], [1, 2], 'POS')]`.
-pub(super) fn triplets(mut window: Window) -> Result<Loaded> {
+pub(super) fn triplets(mut window: Window) -> Result<Opened> {
     window.settle()?;
     let mut rows = Vec::new();
     while let Some((number, line)) = window.next_line()? {
@@ -66,7 +66,7 @@ pub(super) fn triplets(mut window: Window) -> Result<Loaded> {
         let label = agreed(triplets.split('\'').skip(1).step_by(2));
         rows.push(Row::on_line(number, [text, triplets, &label]));
     }
-    Ok(Loaded::new(["text", "triplets", "label"], rows))
+    Ok(Opened::loaded(&["text", "triplets", "label"], rows))
 }
 
 /// The polarity that all opinions have, or nothing.

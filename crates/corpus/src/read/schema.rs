@@ -89,7 +89,7 @@ impl Schema {
     }
 
     /// Finds the roles that `options` leaves open. The format says that `declared` are labels.
-    pub(super) fn judge(
+    pub(crate) fn judge(
         &mut self,
         rows: &[Row],
         declared: &[usize],

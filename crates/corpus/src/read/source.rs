@@ -6,12 +6,11 @@ use std::path::Path;
 
 use same_file::Handle;
 
-use super::arff::{Arff, is_arff};
 use super::delimited::Delimited;
 use super::joined::{Joined, Part};
 use super::json::{Json, json_start};
 use super::window::{Stream, Window};
-use super::{Records, RowReader, chat, folder, opinions};
+use super::{Opened, RowReader, arff, chat, folder, opinions};
 use crate::catalogue::SAMPLE;
 use crate::{
     Catalogue, CatalogueEntry, Error, Format, Note, Place, ReadOptions, Result, Supply, data_folder,
@@ -20,8 +19,8 @@ use crate::{
 pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
     let open_one = |input: &Path| {
         let (stream, place, options) = bytes(source, options)?;
-        let records = open_stream(stream, place.clone(), &options)?;
-        RowReader::new(records, place, vec![input.into()], &options)
+        let opened = open_stream(stream, place.clone(), &options)?;
+        RowReader::new(opened, place, vec![input.into()], &options)
     };
     if source == Path::new("-") {
         // Where the system has this path, it leads to the file behind `< tweets.csv`.
@@ -40,8 +39,8 @@ pub(super) fn open(source: &Path, options: &ReadOptions) -> Result<RowReader> {
         Some(dataset) if is_own_folder(dataset) => dataset.open(Path::new("."), options),
         _ if !exists => Err(Error::NotFound { place }),
         _ if source.is_dir() => {
-            let records = Box::new(folder::open(source, options)?);
-            RowReader::new(records, place, vec![source.into()], options)
+            let classes = folder::open(source, options)?;
+            RowReader::new(classes, place, vec![source.into()], options)
         }
         _ => open_one(source),
     }
@@ -57,11 +56,15 @@ impl CatalogueEntry {
         } else {
             let (paths, place) = (self.paths(folder), Place::named(&self.name));
             if let Some(missing) = paths.iter().find(|path| !path.is_file()) {
-                return Err(self.missing(missing));
+                let (place, name) = (Place::of(missing), self.name.clone());
+                return Err(match self.supply {
+                    Supply::Download => Error::NotInstalled { place, name },
+                    _ => Error::NotSupplied { place, name },
+                });
             }
             let parts = paths.iter().cloned().map(Part::unlabelled).collect();
-            let joined = Joined::new(parts, self.layout.filter.as_ref(), &place, &options)?;
-            RowReader::new(Box::new(joined), place, paths, &options)?
+            let joined = Joined::open(parts, self.layout.filter.as_ref(), &place, &options)?;
+            RowReader::new(joined, place, paths, &options)?
         };
         let note = |caution| Note::Dataset(format!("{}: {caution}", self.name));
         reader.notes.extend(self.caution.as_ref().map(note));
@@ -96,7 +99,7 @@ pub(super) fn open_stream(
     mut stream: Stream,
     place: Place,
     options: &ReadOptions,
-) -> Result<Box<dyn Records>> {
+) -> Result<Opened> {
     let mut head = Vec::new();
     let read = stream.by_ref().take(3).read_to_end(&mut head);
     read.map_err(|error| place.io(error))?;
@@ -108,7 +111,7 @@ pub(super) fn open_stream(
     let stream = Box::new(Cursor::new(head).chain(stream));
     if is_workbook {
         #[cfg(feature = "xlsx")]
-        return Ok(Box::new(super::workbook::read(stream, &place, options)?));
+        return super::workbook::read(stream, &place, options);
         #[cfg(not(feature = "xlsx"))]
         return Err(Error::XlsxDisabled { place });
     }
@@ -117,14 +120,14 @@ pub(super) fn open_stream(
     options.format = options.format.or_else(|| Format::from_path(&place.name));
     let window = Window::new(stream, place, &options)?;
     let text = window.view().text;
-    Ok(match options.format {
-        Some(Format::Json | Format::JsonLines) => Box::new(Json::open(window)?),
-        Some(Format::Arff) => Box::new(Arff::open(window)?),
-        None if json_start(text).is_some() => Box::new(Json::open(window)?),
-        None if is_arff(text) => Box::new(Arff::open(window)?),
-        None if chat::is_chat(text) => Box::new(chat::read(window)?),
-        None if opinions::is_semeval(text) => Box::new(opinions::semeval(window)?),
-        None if opinions::is_triplets(text) => Box::new(opinions::triplets(window)?),
-        _ => Box::new(Delimited::open(window, &options)?),
-    })
+    match options.format {
+        Some(Format::Json | Format::JsonLines) => Json::open(window),
+        Some(Format::Arff) => arff::open(window),
+        None if json_start(text).is_some() => Json::open(window),
+        None if arff::is_arff(text) => arff::open(window),
+        None if chat::is_chat(text) => chat::read(window),
+        None if opinions::is_semeval(text) => opinions::semeval(window),
+        None if opinions::is_triplets(text) => opinions::triplets(window),
+        _ => Delimited::open(window, &options),
+    }
 }

@@ -240,10 +240,17 @@ pub(super) fn join(tables: &[Table]) -> Result<Joined> {
                     .into(),
             );
         }
-        rows.push((table.line(first), Row::from_iter(row)));
+        rows.push(Row::on_line(table.line(first), row));
     }
+    let names = Vec::from_iter(tables.iter().map(|table| table.place().name.as_str()));
+    let inputs = tables.iter().flat_map(Table::inputs).cloned().collect();
     Ok(Joined {
-        table: Table::derived(tables, columns, rows),
+        table: Table::derived(
+            mashair_corpus::Place::named(names.join(", ")),
+            inputs,
+            columns,
+            rows,
+        ),
         raters,
         rows: items,
     })

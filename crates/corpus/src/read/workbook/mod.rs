@@ -11,7 +11,7 @@ use survey::Survey;
 use super::header::Start;
 use super::schema::is_name_for;
 use super::window::Stream;
-use super::{Loaded, Role, SAMPLE_ROWS};
+use super::{Opened, Role, SAMPLE_ROWS};
 use crate::limits::{COLUMNS, WORKBOOK_BYTES};
 use crate::names::find;
 use crate::row::Kind;
@@ -39,7 +39,7 @@ fn damaged<E: std::fmt::Display>(place: &Place) -> impl Fn(E) -> Error {
     }
 }
 
-pub(super) fn read(stream: Stream, place: &Place, options: &ReadOptions) -> Result<Loaded> {
+pub(super) fn read(stream: Stream, place: &Place, options: &ReadOptions) -> Result<Opened> {
     let mut bytes = Vec::new();
     let read = stream.take(WORKBOOK_BYTES + 1).read_to_end(&mut bytes);
     if read.map_err(|error| place.io(error))? as u64 > WORKBOOK_BYTES {
@@ -72,9 +72,11 @@ pub(super) fn read(stream: Stream, place: &Place, options: &ReadOptions) -> Resu
     notes.extend(start.notes(&rows, options));
     rows.drain(..start.first_data_row());
     rows.retain(|row| !row.is_blank());
-    let mut sheet = Loaded::new(columns, rows);
-    sheet.notes = notes;
-    Ok(sheet)
+    for row in &mut rows {
+        row.cells.resize(columns.len());
+    }
+    let sheet = Opened::loaded(&columns, rows);
+    Ok(Opened { notes, ..sheet })
 }
 
 impl Workbook<'_> {
