@@ -124,19 +124,16 @@ impl Corpus {
 
     /// The texts that occur more than once, and those among them with conflicting labels.
     pub fn duplicates(&self) -> Duplicates {
-        let mut rows: Vec<(u32, usize)> = self.copy_groups().into_iter().zip(0..).collect();
-        rows.sort_unstable();
-        let mut found = Duplicates::default();
-        for copies in rows.chunk_by(|a, b| a.0 == b.0).filter(|all| all.len() > 1) {
-            let (rows, labels) = (
-                Vec::from_iter(copies.iter().map(|copy| copy.1)),
-                self.labels(),
-            );
+        let (ids, labels) = (self.copy_groups(), self.labels());
+        let (mut all, mut found) = (Vec::from_iter(0..self.len()), Duplicates::default());
+        all.sort_by_key(|&row| ids[row]);
+        let texts = all.chunk_by(|&a, &b| ids[a] == ids[b]);
+        for rows in texts.filter(|rows| rows.len() > 1) {
             if rows.iter().any(|&row| labels[row] != labels[rows[0]]) {
                 found.conflicting.push(found.groups.len());
             }
             found.repeated_rows += rows.len() - 1;
-            found.groups.push(rows);
+            found.groups.push(rows.to_vec());
         }
         found
     }

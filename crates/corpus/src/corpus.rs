@@ -78,7 +78,7 @@ impl Corpus {
         }
         let empty = (0..table.len()).filter(|&row| is_blank(table.cell(row, text_column)));
         let empty: Lines = empty.map(|row| table.line(row)).collect();
-        table.notes.extend(table.note_on(Role::Label));
+        table.notes.extend(table.schema.note_on(Role::Label));
         table.notes.extend(labels.notes);
         table.notes.extend(unlabelled.note(Note::Unlabelled));
         table.notes.extend(empty.note(Note::EmptyTexts));
@@ -201,7 +201,7 @@ impl Corpus {
             name.or(side.filter(is_wanted)).map(str::to_owned)
         };
         let new = Labels::of_names(self.classes.iter().map(name).collect());
-        let known = known.iter().filter(|_| !new.classes.is_empty());
+        let known = if new.classes.is_empty() { &[] } else { known };
         let found = Vec::from_iter(new.classes.iter().chain(known).map(|class| key(class)));
         if let Some(missing) = wanted.iter().position(|key| !found.contains(key)) {
             return Err(Error::UnknownLabel {

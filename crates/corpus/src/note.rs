@@ -107,10 +107,11 @@ pub enum Note {
 }
 
 impl Note {
-    /// Whether a figure computed from the rows depends on this: labels were renamed, or rows that
-    /// could have counted were left out. Such a note belongs beside the figure.
+    /// Whether a figure computed from the rows depends on this: labels were renamed, rows that could
+    /// have counted were left out, or the data set has a caution. Such a note belongs beside it.
     pub fn changes_figures(&self) -> bool {
-        matches!(self, Self::Mapped(_) | Self::TotalRow(_)) || self.rows_left_out() > 0
+        matches!(self, Self::Mapped(_) | Self::TotalRow(_) | Self::Dataset(_))
+            || self.rows_left_out() > 0
     }
 
     /// How many rows this says were left out for their labels.

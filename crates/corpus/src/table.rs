@@ -7,7 +7,7 @@ use mashair_core::Strings;
 
 use crate::names::UniqueNames;
 use crate::read::{SAMPLE_ROWS, Schema, unknown_column};
-use crate::row::{Cells, Kind};
+use crate::row::Cells;
 use crate::{Error, Note, Place, ReadOptions, Result, Role, Row, RowReader, json, limits};
 
 /// The `items` at `indices`, in that order. Indices past the end are ignored.
@@ -20,7 +20,7 @@ pub(crate) fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
 /// Rows and columns are counted from 0. A cell outside the table is empty.
 #[derive(Clone, Debug)]
 pub struct Table {
-    schema: Arc<Schema>,
+    pub(crate) schema: Arc<Schema>,
     pub(crate) columns: Vec<Cells>,
     lines: Vec<u64>,
     /// Each row's JSON object, so that it can be written back as it came.
@@ -161,10 +161,6 @@ impl Table {
         crate::read::prediction_columns(self.columns()).last()
     }
 
-    pub(crate) fn note_on(&self, role: Role) -> Option<Note> {
-        self.schema.note_on(role)
-    }
-
     /// One cell, as it is in the source.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
@@ -190,7 +186,7 @@ impl Table {
     pub fn subset(&self, rows: &[usize]) -> Self {
         let kept = || rows.iter().copied().filter(|&row| row < self.len());
         let cells = |column: &Cells| kept().map(|row| column.typed(row)).collect();
-        let objects = kept().filter(|_| !self.objects.is_empty());
+        let objects = (!self.objects.is_empty()).then(kept).into_iter().flatten();
         Self {
             schema: Arc::clone(&self.schema),
             columns: self.columns.iter().map(cells).collect(),
@@ -253,12 +249,10 @@ impl Table {
         for (row, cell) in cells.into_iter().take(self.len() + 1).enumerate() {
             let (cell, object) = (cell.as_ref(), self.objects.get(row));
             let is_same = row < old.len() && cell == old.get(row);
-            let kind = if is_same {
-                old.typed(row).1
-            } else {
-                Kind::Unknown
-            };
-            column.put(row, (cell, kind));
+            match is_same {
+                true => column.put(row, old.typed(row)),
+                false => column.push(cell),
+            }
             if is_same || object.is_empty() {
                 objects.push(object);
             } else {

@@ -242,11 +242,8 @@ impl Checkpoint {
     pub(crate) fn outputs(&self) -> Option<usize> {
         let [_, last] = self.config.family.head();
         let weight = self.weights.get(&format!("{last}.weight"))?;
-        weight
-            .shape()
-            .first()
-            .copied()
-            .filter(|_| self.other_task().is_none())
+        let outputs = *weight.shape().first()?;
+        self.other_task().is_none().then_some(outputs)
     }
 
     /// Copies every weight but the word embeddings to a device.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use arabic_text::spelling::{fold, trim};
 use foldhash::HashMap;
+use mashair_core::Interner;
 use mashair_corpus::{Place, Table};
 
 use crate::Result;
@@ -99,17 +100,15 @@ pub(crate) fn by_cell<'a>(
     place: &Place,
     cells: impl Iterator<Item = (usize, &'a str)>,
 ) -> Result<Vec<Group>> {
-    let mut ids: HashMap<String, usize> = HashMap::default();
+    let mut ids = Interner::default();
     let mut spellings: HashMap<&str, (usize, usize)> = HashMap::default();
     let mut rows: Vec<Vec<usize>> = Vec::new();
     for (row, cell) in cells {
-        let (id, count) = spellings.entry(trim(cell)).or_insert_with(|| {
-            let next = ids.len();
-            (*ids.entry(fold(cell)).or_insert(next), 0)
-        });
-        check_count(place, ids.len())?;
+        let first = || (ids.intern(&fold(cell)) as usize, 0);
+        let (id, count) = spellings.entry(trim(cell)).or_insert_with(first);
+        check_count(place, ids.words().len())?;
         *count += 1;
-        rows.resize_with(ids.len(), Vec::new);
+        rows.resize_with(ids.words().len(), Vec::new);
         rows[*id].push(row);
     }
     let mut names = vec![(0, Reverse("")); rows.len()];

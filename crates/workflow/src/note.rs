@@ -57,10 +57,8 @@ impl Note {
     ) -> Vec<Self> {
         let mut kept = Vec::new();
         for read in notes {
-            let matters =
-                read.changes_figures() || matches!(read, mashair_corpus::Note::Dataset(_));
             let note = Self::Reading(read.clone());
-            kept.extend((matters && !kept.contains(&note)).then_some(note));
+            kept.extend((read.changes_figures() && !kept.contains(&note)).then_some(note));
         }
         kept
     }

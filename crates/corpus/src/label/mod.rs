@@ -145,7 +145,7 @@ impl Table {
         };
         let mut labels =
             Labels::read_at(self.place(), self.cells(column), map, &[], limits::LABELS)?;
-        labels.notes.splice(..0, self.note_on(Role::Label));
+        labels.notes.splice(..0, self.schema.note_on(Role::Label));
         Ok((!labels.classes.is_empty()).then_some(labels))
     }
 }

@@ -79,7 +79,7 @@ impl Start {
     }
 
     pub(super) fn header(self, rows: &[Row]) -> Option<&Row> {
-        rows.get(self.row).filter(|_| self.has_header)
+        self.has_header.then(|| rows.get(self.row))?
     }
 
     pub(super) fn titles(&self, rows: &[Row]) -> Lines {

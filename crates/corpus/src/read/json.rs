@@ -57,8 +57,10 @@ fn spool_error(error: io::Error) -> Error {
 /// The field and rows of a response such as `{"data": [{…}, {…}]}`.
 fn wrapped<'a>(fields: &json::Fields<'a>) -> Option<(String, Vec<&'a RawValue>)> {
     let mut strings = fields.iter().filter(|field| field.1.get().starts_with('"'));
-    let is_row = strings.any(|(name, _)| is_name_for(Role::Text, name));
-    fields.iter().filter(|_| !is_row).find_map(|(name, rows)| {
+    if strings.any(|(name, _)| is_name_for(Role::Text, name)) {
+        return None;
+    }
+    fields.iter().find_map(|(name, rows)| {
         let rows = json::items(known(Key::Rows).any(|own| own == name).then_some(rows)?).ok()?;
         let has_objects = rows.first()?.get().starts_with('{');
         has_objects.then(|| (name.to_string(), rows))

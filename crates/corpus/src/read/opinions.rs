@@ -72,6 +72,6 @@ pub(super) fn triplets(mut window: Window) -> Result<Opened> {
 /// The polarity that all opinions have, or nothing.
 fn agreed<'a>(mut polarities: impl Iterator<Item = &'a str>) -> String {
     let first = polarities.next().unwrap_or("");
-    let agree = polarities.all(|other| other == first);
-    normalize_label(first).filter(|_| agree).unwrap_or_default()
+    let agreed = polarities.all(|other| other == first).then_some(first);
+    agreed.and_then(normalize_label).unwrap_or_default()
 }

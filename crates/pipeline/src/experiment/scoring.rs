@@ -27,7 +27,7 @@ pub(super) struct Scoring<'a> {
 /// What reading `corpus` did that changes its scores, and its data set's caution.
 pub(super) fn reading_notes(corpus: &Corpus) -> impl Iterator<Item = mashair_corpus::Note> {
     let notes = corpus.notes().iter().cloned();
-    notes.filter(|note| note.changes_figures() || matches!(note, mashair_corpus::Note::Dataset(_)))
+    notes.filter(mashair_corpus::Note::changes_figures)
 }
 
 impl<'a> Scoring<'a> {

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use arabic_text::spelling::{fold, is_blank, trim};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use mashair_core::Interner;
 use mashair_core::terminal::quote;
 use mashair_corpus::internal::UniqueNames;
 use mashair_corpus::{Place, Row, Table};
@@ -65,7 +66,7 @@ impl<'a> Sheet<'a> {
 
 /// For each distinct id, its row in each copy.
 fn match_rows(copies: &[Sheet<'_>]) -> Result<Vec<Vec<Option<usize>>>> {
-    let mut positions: HashMap<&str, usize> = HashMap::default();
+    let mut ids = Interner::default();
     let mut items: Vec<Vec<Option<usize>>> = Vec::new();
     for (rater, copy) in copies.iter().enumerate() {
         for (row, id) in copy.table.cells(copy.id).map(trim).enumerate() {
@@ -75,10 +76,8 @@ fn match_rows(copies: &[Sheet<'_>]) -> Result<Vec<Vec<Option<usize>>>> {
                     .malformed("the row has no id, so it cannot be matched")
                     .into());
             }
-            let position = *positions.entry(id).or_insert_with(|| {
-                items.push(vec![None; copies.len()]);
-                items.len() - 1
-            });
+            let position = ids.intern(id) as usize;
+            items.resize_with(ids.words().len(), || vec![None; copies.len()]);
             let item = &mut items[position];
             if let Some(earlier) = item[rater] {
                 let (id, line) = (quote(id), copy.table.line(earlier));
@@ -245,12 +244,7 @@ pub(super) fn join(tables: &[Table]) -> Result<Joined> {
     let names = Vec::from_iter(tables.iter().map(|table| table.place().name.as_str()));
     let inputs = tables.iter().flat_map(Table::inputs).cloned().collect();
     Ok(Joined {
-        table: Table::derived(
-            mashair_corpus::Place::named(names.join(", ")),
-            inputs,
-            columns,
-            rows,
-        ),
+        table: Table::derived(Place::named(names.join(", ")), inputs, columns, rows),
         raters,
         rows: items,
     })

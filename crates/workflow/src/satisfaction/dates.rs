@@ -45,19 +45,31 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-/// What one cell can mean.
-#[derive(Clone, Copy)]
-enum Reading {
-    Blank,
-    Unreadable,
-    Certain(Date),
-    /// Numbers that end in the year. Each order gives a date or none.
-    Ordered {
-        day_first: Option<Date>,
-        month_first: Option<Date>,
-        /// With a year of two digits, `24/03/04` might also start with the year.
-        is_evidence: bool,
-    },
+/// What a cell means in each order. Only numbers that end in the year can mean two dates.
+#[derive(Clone, Copy, Default)]
+struct Reading {
+    day_first: Option<Date>,
+    month_first: Option<Date>,
+    /// With a year of two digits, `24/03/04` might also start with the year.
+    is_evidence: bool,
+}
+
+impl Reading {
+    fn certain(date: Date) -> Self {
+        Self {
+            day_first: Some(date),
+            month_first: Some(date),
+            is_evidence: true,
+        }
+    }
+
+    fn only_order(&self) -> Option<DateOrder> {
+        match (self.day_first, self.month_first, self.is_evidence) {
+            (Some(_), None, true) => Some(DateOrder::DayFirst),
+            (None, Some(_), true) => Some(DateOrder::MonthFirst),
+            _ => None,
+        }
+    }
 }
 
 /// The date in each cell of `column`, as written: the time and its zone are ignored.
@@ -67,74 +79,39 @@ pub(super) fn read(
     order: Option<DateOrder>,
 ) -> Result<Vec<Option<Date>>> {
     let rows = (0..table.len()).into_par_iter();
-    let readings: Vec<Reading> = rows.map(|row| reading(table.cell(row, column))).collect();
-    let order = order.or_else(|| readings.iter().find_map(only_order));
-    let settle = |(row, reading): (usize, &Reading)| {
-        let fail = |problem: &str| {
-            let cell = quote(table.cell(row, column));
-            table
-                .place()
-                .at(table.line(row))
-                .malformed(format!("{cell} {problem}"))
-        };
-        let date = match (*reading, order) {
-            (Reading::Blank, _) => return Ok(None),
-            (Reading::Certain(date), _) => Ok(date),
-            (
-                Reading::Unreadable
-                | Reading::Ordered {
-                    day_first: None,
-                    month_first: None,
-                    ..
-                },
-                _,
-            ) => Err("is not a Gregorian date. Write it as 2024-03-31, or leave it blank"),
-            (Reading::Ordered { day_first, .. }, Some(DateOrder::DayFirst)) => {
-                day_first.ok_or("does not have the day first, as this column's dates should")
+    let readings: Vec<_> = rows.map(|row| reading(table.cell(row, column))).collect();
+    let order = order.or_else(|| readings.iter().flatten().find_map(Reading::only_order));
+    let settle = |row: usize, reading: Reading| {
+        let (place, cell) = (
+            || table.place().at(table.line(row)),
+            table.cell(row, column),
+        );
+        let date = match (reading.day_first, reading.month_first, order) {
+            (None, None, _) => {
+                Err("is not a Gregorian date. Write it as 2024-03-31, or leave it blank")
             }
-            (Reading::Ordered { month_first, .. }, Some(DateOrder::MonthFirst)) => {
-                month_first.ok_or("does not have the month first, as this column's dates should")
+            (date, _, Some(DateOrder::DayFirst)) => {
+                date.ok_or("does not have the day first, as this column's dates should")
             }
-            (
-                Reading::Ordered {
-                    day_first: Some(a),
-                    month_first: Some(b),
-                    is_evidence: true,
-                },
-                None,
-            ) if a == b => Ok(a),
-            (Reading::Ordered { .. }, None) => {
-                let (place, cell) = (
-                    table.place().at(table.line(row)),
-                    table.cell(row, column).to_owned(),
-                );
+            (_, date, Some(DateOrder::MonthFirst)) => {
+                date.ok_or("does not have the month first, as this column's dates should")
+            }
+            (Some(date), Some(other), None) if date == other && reading.is_evidence => Ok(date),
+            (_, _, None) => {
+                let (place, cell) = (place(), cell.to_owned());
                 return Err(Error::AmbiguousDate { place, cell });
             }
         };
-        Ok(date.map(Some).map_err(fail)?)
+        Ok(date.map_err(|problem| place().malformed(format!("{} {problem}", quote(cell))))?)
     };
-    readings.iter().enumerate().map(settle).collect()
+    let settled = |(row, own): (usize, Option<_>)| own.map(|own| settle(row, own)).transpose();
+    readings.into_iter().enumerate().map(settled).collect()
 }
 
-fn only_order(reading: &Reading) -> Option<DateOrder> {
-    match reading {
-        Reading::Ordered {
-            day_first: Some(_),
-            month_first: None,
-            is_evidence: true,
-        } => Some(DateOrder::DayFirst),
-        Reading::Ordered {
-            day_first: None,
-            month_first: Some(_),
-            is_evidence: true,
-        } => Some(DateOrder::MonthFirst),
-        _ => None,
-    }
-}
-
-fn reading(cell: &str) -> Reading {
+/// `None` for a blank cell. One that cannot be read has no date in either order.
+fn reading(cell: &str) -> Option<Reading> {
     if let Some(date) = standard(cell.trim()).filter(|date| YEARS.contains(&date.year().into())) {
-        return Reading::Certain(date);
+        return Some(Reading::certain(date));
     }
     let text = if cell.is_ascii() {
         cell.to_ascii_lowercase()
@@ -142,15 +119,10 @@ fn reading(cell: &str) -> Reading {
         fold(cell)
     };
     let text = text.trim();
-    match from_number(text)
-        .map(Reading::Certain)
-        .or_else(|| from_parts(text))
-    {
-        Some(reading) => reading,
-        // "NaT" is pandas' missing date.
-        None if text == "nat" || normalize_label(text).is_none() => Reading::Blank,
-        None => Reading::Unreadable,
-    }
+    let reading = from_number(text).map(Reading::certain);
+    // "NaT" is pandas' missing date.
+    let unreadable = || (text != "nat" && normalize_label(text).is_some()).then(Reading::default);
+    reading.or_else(|| from_parts(text)).or_else(unreadable)
 }
 
 /// ISO 8601, with any time and zone. It is what most exports write, and the quickest to read.
@@ -228,7 +200,7 @@ fn from_parts(text: &str) -> Option<Reading> {
             previous = part;
         }
     }
-    let certain = |year, month, day| civil(year, month, day).map(Reading::Certain);
+    let certain = |year, month, day| civil(year, month, day).map(Reading::certain);
     match (month, &numbers[..]) {
         (Some(month), &[(day, ..=2), (year, 4)] | &[(year, 4), (day, ..=2)]) => {
             certain(year, month, day)
@@ -238,7 +210,7 @@ fn from_parts(text: &str) -> Option<Reading> {
         (None, &[(year, 4), (month, ..=2), (day, ..=2)]) => certain(year, month, day),
         (None, &[(first, ..=2), (second, ..=2), (year, digits @ (2 | 4))]) => {
             let year = if digits == 2 { 2_000 + year } else { year };
-            Some(Reading::Ordered {
+            Some(Reading {
                 day_first: civil(year, second, first),
                 month_first: civil(year, first, second),
                 is_evidence: digits == 4,
