@@ -26,13 +26,18 @@ impl Ends {
         if index >= self.len() {
             return 0..0;
         }
-        index.checked_sub(1).map_or(0, |before| self.end(before))..self.end(index)
+        if !self.wraps.is_empty() {
+            return self.wrapped_span(index);
+        }
+        let end = |index: usize| self.low_bits[index] as usize;
+        index.checked_sub(1).map_or(0, end)..end(index)
     }
 
-    #[inline]
-    fn end(&self, index: usize) -> usize {
-        let wraps = self.wraps.iter().take_while(|&&first| first <= index);
-        ((wraps.count() as u64) << 32 | u64::from(self.low_bits[index])) as usize
+    #[cold]
+    fn wrapped_span(&self, index: usize) -> Range<usize> {
+        let wraps = |index| self.wraps.partition_point(|&first| first <= index) as u64;
+        let end = |index| (wraps(index) << 32 | u64::from(self.low_bits[index])) as usize;
+        index.checked_sub(1).map_or(0, end)..end(index)
     }
 
     /// Keeps the first `len` items.

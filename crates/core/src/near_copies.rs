@@ -1,6 +1,7 @@
 //! Texts that differ in a word or two, found in near-linear time.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::quality::FixedState;
 
@@ -85,65 +86,68 @@ fn are_few(bits: u32) -> bool {
 #[derive(Debug)]
 pub struct NearCopies {
     sketches: Vec<Sketch>,
-    /// The latest entry under each hash of a key. Entry 0 ends every chain.
-    latest: Vec<u32>,
-    /// [`KEYS`] for each sketch, after entry 0: its mask, and the entry before in the chain.
+    /// For each hash of a key, its part of `entries`, which has room to grow.
+    slots: Vec<Range<u32>>,
+    /// A sketch's mask and number.
     entries: Vec<(u32, u32)>,
 }
 
 impl NearCopies {
     /// An index of all of `sketches`.
     pub fn new(sketches: &[Sketch]) -> Self {
-        let mut index = Self::with_room(sketches.len());
+        let mut index = Self::with_room(sketches);
         sketches.iter().for_each(|sketch| _ = index.add(sketch));
         index
     }
 
     /// The number of a sketch here that shares all but two of its words, and 70% of them.
     pub fn find(&self, sketch: &Sketch) -> Option<u32> {
-        let (mut chains, mask, mut found) = ([0; KEYS], sketch.mask(), None);
-        for (at, key) in chains.iter_mut().zip(sketch.keys()) {
-            *at = self.latest[self.slot(key)];
+        // The slots are fetched together, so that their cache misses overlap.
+        let (mut slots, mask) = ([const { 0..0 }; KEYS], sketch.mask());
+        for (slot, key) in slots.iter_mut().zip(sketch.keys()) {
+            *slot = self.slots[self.slot(key)].clone();
         }
-        // The chains go in step, so that their cache misses overlap. The first with a match wins.
-        let mut live = KEYS;
-        for _ in 0..MOST_COMPARED {
-            for chain in 0..std::mem::take(&mut live) {
-                let at = chains[chain] as usize;
-                let (other, before) = self.entries[at];
-                let may_be_near = are_few(mask & !other) & are_few(other & !mask);
-                if may_be_near && self.sketches[(at - 1) / KEYS].is_near(sketch) {
-                    found = Some(((at - 1) / KEYS) as u32);
-                    break;
-                }
-                chains[live] = before;
-                live += usize::from(before != 0);
-            }
-        }
-        found
+        let is_near = |&&(other, number): &&(u32, u32)| {
+            are_few(mask & !other) & are_few(other & !mask)
+                && self.sketches[number as usize].is_near(sketch)
+        };
+        slots.into_iter().find_map(|slot| {
+            let entries = self.entries[slot.start as usize..slot.end as usize].iter();
+            Some(entries.rev().take(MOST_COMPARED).find(is_near)?.1)
+        })
     }
 
     /// A group for each sketch, numbered by first appearance. A sketch joins a group only by being
     /// near its first member, so small differences do not chain distant texts together.
     pub fn groups(sketches: &[Sketch]) -> Vec<u32> {
-        let mut firsts = Self::with_room(sketches.len());
+        let mut firsts = Self::with_room(sketches);
         let group = |sketch| firsts.find(sketch).unwrap_or_else(|| firsts.add(sketch));
         sketches.iter().map(group).collect()
     }
 
-    fn with_room(sketches: usize) -> Self {
-        let mut entries = in_huge_pages(Vec::with_capacity(1 + KEYS * sketches));
-        // No sketch is near a mask of every bit.
-        entries.push((u32::MAX, 0));
-        Self {
+    /// An empty index with room for any of `sketches`.
+    fn with_room(sketches: &[Sketch]) -> Self {
+        let count = (16 * sketches.len()).next_power_of_two();
+        let mut index = Self {
             sketches: Vec::new(),
-            latest: in_huge_pages(vec![0; (16 * sketches).next_power_of_two()]),
-            entries,
+            slots: in_huge_pages(Vec::with_capacity(count)),
+            entries: Vec::new(),
+        };
+        index.slots.resize(count, 0..0);
+        sketches.iter().flat_map(Sketch::keys).for_each(|key| {
+            let slot = index.slot(key);
+            index.slots[slot].end += 1;
+        });
+        let mut size = 0;
+        for slot in &mut index.slots {
+            (*slot, size) = (size..size, size + slot.end);
         }
+        index.entries = in_huge_pages(vec![(0, 0); size as usize]);
+        index
     }
 
     fn slot(&self, key: [u16; FEWEST_SHARED]) -> usize {
-        FixedState::default().hash_one(key) as usize & (self.latest.len() - 1)
+        FixedState::default().hash_one(key) as usize & (self.slots.len() - 1)
     }
 
     fn add(&mut self, sketch: &Sketch) -> u32 {
@@ -151,10 +155,9 @@ impl NearCopies {
         self.sketches.push(*sketch);
         for key in sketch.keys() {
             let slot = self.slot(key);
-            let before = std::mem::replace(&mut self.latest[slot], self.entries.len() as u32);
-            self.entries.push((mask, before));
+            self.entries[self.slots[slot].end as usize] = (mask, number);
+            self.slots[slot].end += 1;
         }
-        self.entries.resize(1 + KEYS * self.sketches.len(), (0, 0));
         number
     }
 }

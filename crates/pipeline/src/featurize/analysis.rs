@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use arabic_text::Tokens;
+use arabic_text::{Analyzer, AnalyzerConfig, Tokens};
 use mashair_corpus::Corpus;
 use mashair_features::{CountedVectorizer, Documents, Ngrams, TermCounts};
 use rayon::prelude::*;
@@ -59,15 +59,52 @@ pub(crate) fn distinct<T>(items: impl Iterator<Item = T>, same: impl Fn(&T, &T) 
 
 const PREPARED: &str = "the work of every recipe is prepared before any is fitted";
 
-impl Analyses {
+/// A corpus's tokens under each distinct analyzer of some recipes.
+pub(crate) struct Tokenised(Vec<(Reader, Documents)>);
+
+impl Tokenised {
     pub fn new(corpus: &Corpus, recipes: &[Recipe]) -> Result<Self> {
-        let readers = || recipes.iter().filter(|recipe| recipe.uses_analyzer());
-        let analyse = |first: &Recipe| {
-            let users: Vec<_> = readers().filter(|r| r.analyzer == first.analyzer).collect();
-            Analysis::new(corpus, &users)
+        let configs = recipes
+            .iter()
+            .filter(|r| r.uses_analyzer())
+            .map(|r| &r.analyzer);
+        let tokenise = |config: &AnalyzerConfig| {
+            let reader = Reader::new(config.clone())?;
+            let documents = documents(corpus, &reader.analyzer);
+            Ok((reader, documents))
         };
-        let firsts = distinct(readers(), |a, b| a.analyzer == b.analyzer);
-        let analyses = firsts.into_par_iter().map(analyse);
+        let configs = distinct(configs, PartialEq::eq).into_par_iter();
+        configs.map(tokenise).collect::<Result<_>>().map(Self)
+    }
+}
+
+fn documents(corpus: &Corpus, analyzer: &Analyzer) -> Documents {
+    let share = corpus.len().div_ceil(rayon::current_num_threads()).max(1);
+    let tokenise = |start: usize| {
+        let (mut documents, mut tokens) = (Documents::default(), Tokens::default());
+        for row in start..corpus.len().min(start + share) {
+            analyzer.analyze(corpus.text(row), &mut tokens);
+            documents.push(tokens.iter().map(|token| token.text));
+        }
+        documents
+    };
+    let starts = (0..corpus.len()).into_par_iter().step_by(share);
+    starts
+        .map(tokenise)
+        .reduce(Documents::default, |mut all, next| {
+            all.append(next);
+            all
+        })
+}
+
+impl Analyses {
+    pub fn new(corpus: &Corpus, recipes: &[Recipe], tokenised: Tokenised) -> Result<Self> {
+        let analyse = |(reader, documents): (Reader, Documents)| {
+            let is_user = |r: &&Recipe| r.uses_analyzer() && r.analyzer == *reader.config;
+            let users = Vec::from_iter(recipes.iter().filter(is_user));
+            Analysis::new(corpus, &users, reader, documents)
+        };
+        let analyses = tokenised.0.into_par_iter().map(analyse);
         analyses.collect::<Result<_>>().map(Self)
     }
 
@@ -110,25 +147,12 @@ impl Analyses {
 
 impl Analysis {
     /// For recipes that share an analyzer.
-    fn new(corpus: &Corpus, recipes: &[&Recipe]) -> Result<Self> {
-        let reader = Reader::new(recipes[0].analyzer.clone())?;
-        let share = corpus.len().div_ceil(rayon::current_num_threads()).max(1);
-        let tokenise = |start: usize| {
-            let (mut documents, mut tokens) = (Documents::default(), Tokens::default());
-            for row in start..corpus.len().min(start + share) {
-                reader.analyzer.analyze(corpus.text(row), &mut tokens);
-                documents.push(tokens.iter().map(|token| token.text));
-            }
-            documents
-        };
-        let starts = (0..corpus.len()).into_par_iter().step_by(share);
-        let documents = starts
-            .map(tokenise)
-            .reduce(Documents::default, |mut all, next| {
-                all.append(next);
-                all
-            });
-
+    fn new(
+        corpus: &Corpus,
+        recipes: &[&Recipe],
+        reader: Reader,
+        documents: Documents,
+    ) -> Result<Self> {
         let blocks = recipes.iter().flat_map(|recipe| &recipe.features.ngrams);
         let blocks: Vec<&Ngrams> = distinct(blocks, |a, b| a.finds_same_terms(b));
         let counts = blocks
@@ -158,8 +182,8 @@ impl Analysis {
     }
 
     fn lexicon(&self, recipe: &Recipe) -> Option<&LexiconScores> {
-        let mut lexicons = self.lexicons.iter().filter(|_| recipe.uses_lexicon());
-        lexicons.find(|lexicon| lexicon.recipe.shares_lexicon_with(recipe))
+        let mut lexicons = self.lexicons.iter();
+        lexicons.find(|lexicon| recipe.uses_lexicon() && lexicon.recipe.shares_lexicon_with(recipe))
     }
 
     pub fn reader(&self, recipe: &Recipe) -> &Reader {

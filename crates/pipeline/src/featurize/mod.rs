@@ -9,7 +9,7 @@ mod vectors;
 use std::cell::Cell;
 use std::sync::Arc;
 
-pub(crate) use analysis::{Analyses, Analysis, distinct};
+pub(crate) use analysis::{Analyses, Analysis, Tokenised, distinct};
 use arabic_text::{Analyzer, AnalyzerConfig, ClauseRole, TokenKind, Tokens};
 pub(crate) use extra::{FittedExtra, StoredExtra};
 use mashair_features::{Scratch, SparseRows, Vectorizer};

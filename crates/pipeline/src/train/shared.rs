@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::backend::{Input, TrainingRows};
 use crate::classifier::Parts;
-use crate::featurize::{Analyses, distinct};
+use crate::featurize::{Analyses, Tokenised, distinct};
 use crate::{LexiconChanges, Recipe, Result};
 
 /// The rows that a thread scores at once.
@@ -48,8 +48,10 @@ impl<'a> Shared<'a> {
         let changes = recipes.iter().filter(|recipe| recipe.uses_builtin());
         let changes = distinct(changes.map(|recipe| &recipe.add_lexicon), PartialEq::eq);
         let score = |changes| BuiltinScores::new(changes, corpus);
+        let tokenised = Tokenised::new(corpus, &recipes)?;
+        // Counting terms and grouping near-copies each keep only one thread busy.
         let (analyses, (copies, fingerprints, sketches, builtins)) = rayon::join(
-            || Analyses::new(corpus, &recipes),
+            || Analyses::new(corpus, &recipes, tokenised),
             || {
                 let builtins: Result<_> = changes.into_iter().map(score).collect();
                 let (fingerprints, sketches) = corpus.fingerprints_and_sketches();

@@ -54,6 +54,9 @@ use estimate::{Estimate, Estimator};
 use evidence::Evidence;
 use periods::Calendar;
 
+/// Larger groups are described one at a time, since counting their phrases takes much memory.
+const MOST_ROWS_ABREAST: usize = 100_000;
+
 /// How to break satisfaction down.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -179,7 +182,10 @@ impl<'a> Breakdown<'a> {
         };
         let (all, groups) = self.groups.split_last().expect("all rows make a group");
         let overall = describe((groups.len(), all));
-        let mut groups: Vec<_> = groups.par_iter().enumerate().map(describe).collect();
+        let large = groups.partition_point(|group| group.rows.len() > MOST_ROWS_ABREAST);
+        let small = groups.par_iter().enumerate().skip(large);
+        let mut groups = Vec::from_iter(groups[..large].iter().enumerate().map(describe));
+        groups.par_extend(small.map(describe));
         if groups.is_empty() {
             groups.push(overall.clone());
         }
