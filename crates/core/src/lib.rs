@@ -6,6 +6,8 @@ mod ends;
 mod epoch;
 mod groups;
 mod near_copies;
+#[cfg(feature = "output")]
+pub mod output;
 mod pages;
 pub mod progress;
 mod softmax;
@@ -17,7 +19,7 @@ pub use deal::Dealer;
 pub use ends::Ends;
 pub use epoch::Epoch;
 pub use groups::number;
-pub use near_copies::{NearCopies, Sketch};
+pub use near_copies::{NearCopies, Sketch, near_copy_groups};
 pub use pages::in_huge_pages;
 pub use progress::{Cancelled, Progress, no_progress};
 pub use softmax::{best_class, log_softmax, softmax, to_shares};

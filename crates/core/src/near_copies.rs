@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::quality::FixedState;
 
-use crate::in_huge_pages;
+use crate::{in_huge_pages, number};
 
 /// How many words stand for a text.
 const WORDS: usize = 12;
@@ -160,6 +160,16 @@ impl NearCopies {
         }
         number
     }
+}
+
+/// The groups of the rows that have these fingerprints and sketches.
+pub fn near_copy_groups(fingerprints: &[u64], sketches: &[Sketch]) -> Vec<u32> {
+    let (copies, mut distinct) = (number(fingerprints), Vec::new());
+    for (&copy, &sketch) in copies.iter().zip(sketches) {
+        distinct.extend((copy as usize == distinct.len()).then_some(sketch));
+    }
+    let groups = NearCopies::groups(&distinct);
+    copies.iter().map(|&copy| groups[copy as usize]).collect()
 }
 
 #[cfg(test)]

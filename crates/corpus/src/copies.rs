@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use arabic_text::{Analyzer, AnalyzerConfig, Handling, Tokens};
-use mashair_core::{NearCopies, Sketch, number};
+use mashair_core::{Sketch, near_copy_groups, number};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -55,16 +55,6 @@ fn with_words<T>(text: &str, summary: impl FnOnce(&[&str]) -> T) -> T {
         }
         summary(&words)
     })
-}
-
-/// The groups of the rows that have these fingerprints and sketches.
-pub fn near_copy_groups(fingerprints: &[u64], sketches: &[Sketch]) -> Vec<u32> {
-    let (copies, mut distinct) = (number(fingerprints), Vec::new());
-    for (&copy, &sketch) in copies.iter().zip(sketches) {
-        distinct.extend((copy as usize == distinct.len()).then_some(sketch));
-    }
-    let groups = NearCopies::groups(&distinct);
-    copies.iter().map(|&copy| groups[copy as usize]).collect()
 }
 
 /// The copies in a corpus.

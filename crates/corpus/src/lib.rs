@@ -55,14 +55,13 @@ pub use table::Table;
 pub use write::{RowWriter, Value};
 #[doc(hidden)]
 pub use {
-    mashair_core::terminal::printable,
-    write::{check_destination, write_atomically},
+    mashair_core::{output::write_atomically, terminal::printable},
+    write::check_destination,
 };
 
 /// What the other crates of mashair share with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::copies::near_copy_groups;
     pub use crate::label::polarity;
     pub use crate::names::UniqueNames;
 }

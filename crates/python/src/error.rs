@@ -68,6 +68,7 @@ fn no_advice(_: &impl Display) -> Advice {
 
 fn for_job(error: &JobError) -> Advice {
     let remedy = match error {
+        JobError::Io(cause) => return Advice::System(cause.kind()),
         JobError::Corpus(cause) => return for_rows(cause),
         JobError::Model(cause) => return for_model(cause),
         JobError::AmbiguousDate { .. } => {

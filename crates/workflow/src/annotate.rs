@@ -6,10 +6,9 @@
 use std::path::Path;
 
 use arabic_text::spelling::is_blank;
+use mashair_core::output::write_atomically;
 use mashair_corpus::internal::UniqueNames;
-use mashair_corpus::{
-    Format, Place, ReadOptions, Table, check_destination, limits, write_atomically,
-};
+use mashair_corpus::{Format, Place, ReadOptions, Table, check_destination, limits};
 use rust_xlsxwriter::{
     DataValidation, Format as Style, FormatAlign, Formula, Workbook, Worksheet, XlsxError,
 };

@@ -1,4 +1,4 @@
-//! Choosing the rows that are worth labelling, for people or for a teacher.
+//! Choosing rows: those that are worth labelling, for people or for a teacher, and samples of a corpus.
 
 use arabic_text::personal::mask;
 use fastrand::Rng;

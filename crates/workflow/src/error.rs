@@ -64,6 +64,10 @@ pub enum Error {
         known: Vec<String>,
     },
 
+    /// A file could not be written.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+
     /// From reading or writing rows.
     #[error(transparent)]
     Corpus(#[from] mashair_corpus::Error),

@@ -6,8 +6,9 @@ use std::io::{self, Cursor};
 use std::path::{Component, Path, PathBuf};
 
 use mashair_core::Progress;
+use mashair_core::output::write_atomically;
 use mashair_core::progress::Tasks;
-use mashair_corpus::{CatalogueEntry, DataFile, Error, Place, write_atomically};
+use mashair_corpus::{CatalogueEntry, DataFile, Error, Place};
 use mashair_net::{Client, Request, sha256};
 
 use crate::Result;

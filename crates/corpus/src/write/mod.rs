@@ -2,17 +2,15 @@
 
 pub(crate) mod formula;
 mod objects;
-mod output;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
-use output::Output;
-pub use output::{check_destination, write_atomically};
+use mashair_core::output::{Output, parent};
 
 use crate::names::UniqueNames;
 use crate::row::Kind;
@@ -294,6 +292,26 @@ impl RowWriter {
             Encoder::Xlsx(output, sheet) => output.commit(&sheet.into_bytes()?),
         };
         committed.map_err(failure(&self.place, self.may_close))
+    }
+}
+
+/// Fails if writing to `destination`, a path or `-`, would change one of `inputs` or has no folder
+/// to go in. Call it before long work.
+pub fn check_destination(destination: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<()> {
+    let (mut path, mut place) = (destination.as_ref(), Place::of(destination.as_ref()));
+    if path == Path::new("-") {
+        (path, place) = (Path::new("/dev/stdout"), Place::named("standard output"));
+    } else {
+        fs::metadata(parent(path)).map_err(|error| place.io(error))?;
+    }
+    let folder = fs::canonicalize(parent(path)).unwrap_or_default();
+    let touches = |input: &PathBuf| match input.is_file() && path.is_file() {
+        true => same_file::is_same_file(input, path).unwrap_or(false),
+        false => fs::canonicalize(input).is_ok_and(|input| folder.starts_with(input)),
+    };
+    match inputs.iter().any(touches) {
+        true => Err(Error::WouldOverwrite { place }),
+        false => Ok(()),
     }
 }
 

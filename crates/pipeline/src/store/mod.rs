@@ -23,7 +23,10 @@ pub const FORMAT_VERSION: u64 = 2;
 impl Classifier {
     /// Writes the model to `path`. If that fails, any file already there stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        Ok(mashair_corpus::write_atomically(path, &self.to_bytes()?)?)
+        Ok(mashair_core::output::write_atomically(
+            path,
+            &self.to_bytes()?,
+        )?)
     }
 
     /// Reads a model that [`Classifier::save`] wrote, in this release or an earlier one; or a BERT

@@ -1,7 +1,8 @@
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use mashair_corpus::{Corpus, write_atomically};
+use mashair_core::output::write_atomically;
+use mashair_corpus::Corpus;
 use mashair_eval::Split;
 use xxhash_rust::xxh3::Xxh3;
 

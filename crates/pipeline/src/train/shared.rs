@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use mashair_core::Sketch;
+use mashair_core::{Sketch, near_copy_groups};
 use mashair_corpus::Corpus;
-use mashair_corpus::internal::near_copy_groups;
 use rayon::prelude::*;
 
 use crate::backend::{Input, TrainingRows};

@@ -5,51 +5,37 @@ use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use mashair_core::terminal::printable_lines;
 
-use crate::{Error, Place, Result};
+use crate::terminal::{printable, printable_lines};
 
 /// Replaces the file at `path` with `bytes`, or fails and leaves it as it was.
 ///
 /// The bytes reach the disk before the name does. An existing file keeps its permissions, and a
-/// symbolic link is followed.
-pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-    if path.as_ref() == Path::new("-") {
-        let problem = "this cannot go to standard output: give the name of a file";
-        return Err(Error::InvalidOption(problem.to_owned()));
-    }
-    let written = Output::file(path.as_ref()).and_then(|output| output.commit(bytes));
-    written.map_err(|error| Place::of(path.as_ref()).io(error))
-}
-
-/// Fails if writing to `destination`, a path or `-`, would change one of `inputs` or has no folder
-/// to go in. Call it before long work.
-pub fn check_destination(destination: impl AsRef<Path>, inputs: &[PathBuf]) -> Result<()> {
-    let (mut path, mut place) = (destination.as_ref(), Place::of(destination.as_ref()));
+/// symbolic link is followed. The error names `path`.
+pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
+    let path = path.as_ref();
     if path == Path::new("-") {
-        (path, place) = (Path::new("/dev/stdout"), Place::named("standard output"));
-    } else {
-        fs::metadata(parent(path)).map_err(|error| place.io(error))?;
+        let problem = "this cannot go to standard output: give the name of a file";
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, problem));
     }
-    let folder = fs::canonicalize(parent(path)).unwrap_or_default();
-    let touches = |input: &PathBuf| match input.is_file() && path.is_file() {
-        true => same_file::is_same_file(input, path).unwrap_or(false),
-        false => fs::canonicalize(input).is_ok_and(|input| folder.starts_with(input)),
-    };
-    match inputs.iter().any(touches) {
-        true => Err(Error::WouldOverwrite { place }),
-        false => Ok(()),
-    }
+    let written = Output::file(path).and_then(|output| output.commit(bytes));
+    written.map_err(|cause| {
+        let problem = format!("{}: {cause}", path.display());
+        io::Error::new(cause.kind(), printable(&problem))
+    })
 }
 
-fn parent(path: &Path) -> &Path {
+/// The folder that `path` is in.
+pub fn parent(path: &Path) -> &Path {
     let parent = path.parent().filter(|&parent| parent != Path::new(""));
     parent.unwrap_or(Path::new("."))
 }
 
-pub(super) enum Output {
+/// Buffered bytes on their way out. [`commit`](Self::commit) completes them.
+pub enum Output {
     /// A file with no name, which not even a signal can leave behind, and its destination.
     Staged(BufWriter<File>, PathBuf),
+    /// A pipe, or any other writer.
     Stream(BufWriter<Box<dyn Write + Send>>),
     /// Text waits here until it can be escaped whole.
     Terminal(Box<dyn Write + Send>, Vec<u8>),
@@ -58,18 +44,21 @@ pub(super) enum Output {
 const BUFFER_BYTES: usize = 128 << 10;
 
 impl Output {
-    pub(super) fn stream(stream: impl Write + Send + 'static) -> Self {
+    /// To any writer.
+    pub fn stream(stream: impl Write + Send + 'static) -> Self {
         Self::Stream(BufWriter::with_capacity(BUFFER_BYTES, Box::new(stream)))
     }
 
-    pub(super) fn device(device: impl Write + IsTerminal + Send + 'static) -> Self {
+    /// To a device. If it is a terminal, control characters are escaped.
+    pub fn device(device: impl Write + IsTerminal + Send + 'static) -> Self {
         match device.is_terminal() {
             true => Self::Terminal(Box::new(device), Vec::new()),
             false => Self::stream(device),
         }
     }
 
-    pub(super) fn file(path: &Path) -> io::Result<Self> {
+    /// To `path`, where a file appears only on [`commit`](Self::commit).
+    pub fn file(path: &Path) -> io::Result<Self> {
         match fs::metadata(path) {
             // Renaming over a device or a pipe would destroy it. A folder fails here.
             Ok(old) if !old.is_file() => File::options().write(true).open(path).map(Self::device),
@@ -84,7 +73,7 @@ impl Output {
     }
 
     /// Writes the `last` bytes, and puts a file in place.
-    pub(super) fn commit(mut self, last: &[u8]) -> io::Result<()> {
+    pub fn commit(mut self, last: &[u8]) -> io::Result<()> {
         self.write_all(last)?;
         self.flush()?;
         if let Self::Staged(staged, path) = &mut self {
