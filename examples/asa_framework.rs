@@ -7,7 +7,6 @@ use mashair::classical::Learner;
 use mashair::features::{Ngrams, Weighting};
 use mashair::report::{Cell, Table};
 use mashair::text::NormalizerConfig;
-use mashair::workflow::choose::sample_each_label;
 use mashair::workflow::clean::{CleanOptions, PersonalData, clean};
 use mashair::{AnalyzerConfig, Corpus, Features, Grid, Preset, Recipe, Stemmer};
 use study::{Study, accuracy};
@@ -50,7 +49,7 @@ fn prepare(corpus: Corpus, size: usize) -> Result<Corpus> {
         clean(corpus.table(), &options)?.table()?,
         &Default::default(),
     )?;
-    Ok(sample_each_label(&cleaned, size, 0))
+    Ok(cleaned.sample_each_label(size, 0))
 }
 
 fn main() -> Result<()> {

@@ -7,7 +7,6 @@ use anyhow::Result;
 use mashair::classical::Learner;
 use mashair::features::{Ngrams, Weighting};
 use mashair::report::{Cell, Table};
-use mashair::workflow::choose::sample;
 use mashair::{AnalyzerConfig, Features, Preset, Recipe};
 use study::{Study, accuracy};
 
@@ -70,7 +69,7 @@ fn main() -> Result<()> {
         if *labels == 2 {
             corpus = corpus.keep_labels(&["positive", "negative"])?;
         }
-        let corpus = sample(&corpus, if study.full { *size } else { 1_500 }, 0);
+        let corpus = corpus.sample(if study.full { *size } else { 1_500 }, 0);
         let mut table = Table::new(["model", "by row", "copies together", "against MMA", "p"]);
         for (recipes, folds) in [(baselines(), 10), (networks()?, 10), (poolings()?, 15)] {
             let prepare = |recipe: Recipe| match recipe

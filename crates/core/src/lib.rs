@@ -10,6 +10,7 @@ mod near_copies;
 pub mod output;
 mod pages;
 pub mod progress;
+pub mod sample;
 mod softmax;
 mod strings;
 pub mod terminal;

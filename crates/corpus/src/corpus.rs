@@ -5,6 +5,7 @@ use std::path::Path;
 
 use arabic_text::spelling::{is_blank, letters, trim};
 use mashair_core::class_sizes;
+use mashair_core::sample::drawn;
 
 use crate::label::{key, polarity};
 use crate::table::pick;
@@ -183,6 +184,24 @@ impl Corpus {
             classes: self.classes.clone(),
             weights: self.weights().map(|all| pick(all, rows)),
         }
+    }
+
+    /// A random `rows` of the rows, in their order and with each label's share kept.
+    pub fn sample(&self, rows: usize, seed: u64) -> Self {
+        self.subset(&drawn(self.rows_by_label(), Some(rows), None, seed))
+    }
+
+    /// Up to `rows` random rows of each label, in their order.
+    pub fn sample_each_label(&self, rows: usize, seed: u64) -> Self {
+        self.subset(&drawn(self.rows_by_label(), None, Some(rows), seed))
+    }
+
+    fn rows_by_label(&self) -> Vec<Vec<usize>> {
+        let mut groups = vec![Vec::new(); self.classes.len()];
+        for (row, &label) in self.labels.iter().enumerate() {
+            groups[label as usize].push(row);
+        }
+        groups
     }
 
     /// The rows that have one of `labels`, however spelled, with only those classes. A strong

@@ -1,15 +1,14 @@
-//! Choosing rows: those that are worth labelling, for people or for a teacher, and samples of a corpus.
+//! Choosing the rows that are worth labelling, for people or for a teacher.
 
 use arabic_text::personal::mask;
 use fastrand::Rng;
 use foldhash::HashSet;
+use mashair_core::sample::drawn;
 use mashair_corpus::{Labels, Table, fingerprint};
 use mashair_pipeline::backend::says_something;
 
 use crate::Result;
 use crate::groups::By;
-use crate::sample::drawn;
-pub use crate::sample::{sample, sample_each_label};
 
 /// Up to `count` rows to train on, in random order. Each says something, and none is a copy of
 /// another or of a row that has one of `labels`.

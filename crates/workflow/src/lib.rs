@@ -15,7 +15,6 @@ mod groups;
 mod labelling;
 mod mapping;
 mod note;
-mod sample;
 pub mod satisfaction;
 mod side;
 pub mod teach;

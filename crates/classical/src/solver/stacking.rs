@@ -41,16 +41,26 @@ pub struct Pull {
 }
 
 /// The dense rows that [`Coefficients::refit`] learns from. There may be none.
-#[derive(Debug, Clone, Copy)]
-pub struct Evidence<'a> {
+#[derive(Debug, Clone, Default)]
+pub struct Evidence {
     /// Each row's class.
-    pub labels: &'a [u32],
+    pub labels: Vec<u32>,
     /// How much each row counts.
-    pub row_weights: &'a [f32],
+    pub row_weights: Vec<f32>,
     /// Rows by models by classes. NaN puts a class, other than the row's own, out of the running.
-    pub scores: &'a [f32],
+    pub scores: Vec<f32>,
     /// Rows by signals.
-    pub signals: &'a [f32],
+    pub signals: Vec<f32>,
+}
+
+impl Evidence {
+    /// Adds a row, given its class and weight, its scores, and its signals in any number of runs.
+    pub fn push(&mut self, (label, weight): (u32, f32), scores: &[f32], signals: &[&[f32]]) {
+        self.labels.push(label);
+        self.row_weights.push(weight);
+        self.scores.extend_from_slice(scores);
+        self.signals.extend(signals.iter().copied().flatten());
+    }
 }
 
 impl Coefficients {
@@ -58,7 +68,7 @@ impl Coefficients {
     ///
     /// # Errors
     /// If the lengths do not fit together, or a number is out of range.
-    pub fn refit(&self, evidence: Evidence, pull: Pull) -> Result<Self> {
+    pub fn refit(&self, evidence: &Evidence, pull: Pull) -> Result<Self> {
         let fit = Fit::new(self, evidence, pull)?;
         let mut at = fit.start.clone();
         let (mut objective, mut shares) = fit.objective(&at);
@@ -107,7 +117,7 @@ impl Coefficients {
 
 /// Its vectors hold the factors' logarithms, the biases and the weights, end to end.
 struct Fit<'a> {
-    evidence: Evidence<'a>,
+    evidence: &'a Evidence,
     models: usize,
     classes: usize,
     signals: usize,
@@ -116,7 +126,7 @@ struct Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    fn new(start: &Coefficients, evidence: Evidence<'a>, pull: Pull) -> Result<Self> {
+    fn new(start: &Coefficients, evidence: &'a Evidence, pull: Pull) -> Result<Self> {
         let (models, classes) = (start.factors.len(), start.bias.len());
         let (rows, signals) = (evidence.labels.len(), start.weights.len() / classes.max(1));
         let fits = classes > 0

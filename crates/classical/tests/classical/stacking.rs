@@ -30,16 +30,16 @@ fn it_recovers_the_coefficients_that_drew_the_labels() {
         weights: vec![0.0; 3],
     };
     let evidence = Evidence {
-        labels: &labels,
-        row_weights: &vec![1.0; labels.len()],
-        scores: &scores,
-        signals: &signals,
+        row_weights: vec![1.0; labels.len()],
+        labels,
+        scores,
+        signals,
     };
     let Coefficients {
         factors,
         bias,
         weights,
-    } = start.refit(evidence, pull(1.0, 1.0)).unwrap();
+    } = start.refit(&evidence, pull(1.0, 1.0)).unwrap();
     let found = [
         factors[0],
         factors[1],
@@ -49,15 +49,15 @@ fn it_recovers_the_coefficients_that_drew_the_labels() {
     assert_close(&found, &[1.5, 0.0, 0.7, -0.4], 0.05, &"drawn");
 
     let weightless = Evidence {
-        row_weights: &vec![0.0; labels.len()],
-        ..evidence
+        row_weights: vec![0.0; evidence.labels.len()],
+        ..evidence.clone()
     };
-    assert_eq!(start.refit(weightless, pull(1.0, 1.0)).unwrap(), start);
+    assert_eq!(start.refit(&weightless, pull(1.0, 1.0)).unwrap(), start);
     let short = Evidence {
-        signals: &[],
+        signals: Vec::new(),
         ..evidence
     };
-    assert!(start.refit(short, pull(1.0, 1.0)).is_err());
+    assert!(start.refit(&short, pull(1.0, 1.0)).is_err());
 }
 
 #[test]
@@ -70,12 +70,12 @@ fn on_signals_alone_it_is_the_sparse_logistic_regression() {
         weights: vec![0.0; 36],
     };
     let evidence = Evidence {
-        labels: &problem.labels,
-        row_weights: &[1.0; 90],
-        scores: &[],
-        signals: &problem.rows.concat(),
+        labels: problem.labels.clone(),
+        row_weights: vec![1.0; 90],
+        scores: Vec::new(),
+        signals: problem.rows.concat(),
     };
-    let found = start.refit(evidence, pull(1.0, 1e-4)).unwrap();
+    let found = start.refit(&evidence, pull(1.0, 1e-4)).unwrap();
     assert_close(
         &found.weights,
         linear(&expected).weights(),

@@ -193,3 +193,17 @@ fn weights_follow_their_rows() {
         .unwrap();
     assert_eq!(kept.subset(&[1, 0]).weights(), Some(&[3.0, 1.0][..]));
 }
+
+#[test]
+fn a_sample_keeps_or_evens_the_shares_of_the_labels() {
+    let label = |row: usize| if row < 80 { "neg" } else { "pos" };
+    let corpus = Corpus::from_pairs((0..100).map(|row| (row.to_string(), label(row))));
+    assert_eq!(corpus.sample(10, 1).class_counts(), [8, 2]);
+    assert_eq!(corpus.sample_each_label(30, 1).class_counts(), [30, 20]);
+    assert!(
+        corpus
+            .sample(10, 1)
+            .texts()
+            .ne(corpus.sample(10, 2).texts())
+    );
+}

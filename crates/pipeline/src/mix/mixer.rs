@@ -1,6 +1,6 @@
 //! Fitting a [`Mix`] on held-out scores.
 
-use mashair_classical::{Coefficients, Pull};
+use mashair_classical::{Coefficients, Evidence, Pull};
 use mashair_core::ClassWeights;
 
 use super::Mix;
@@ -26,40 +26,10 @@ const OWN_FACTOR: f32 = 0.25;
 /// So the labels count alike at first, and halfway to their true shares at this many rows.
 const HALF_BALANCED_ROWS: f32 = 500.0;
 
-#[derive(Default)]
-pub(crate) struct Evidence {
-    labels: Vec<u32>,
-    weights: Vec<f32>,
-    /// Rows by members by classes. NaN is a class out of the running.
-    scores: Vec<f32>,
-    signals: Vec<f32>,
-}
-
-impl Evidence {
-    pub fn push(&mut self, (label, weight): (u32, f32), scores: &[f32], signals: &[&[f32]]) {
-        self.labels.push(label);
-        self.weights.push(weight);
-        self.scores.extend_from_slice(scores);
-        self.signals.extend(signals.iter().copied().flatten());
-    }
-
-    fn thinned(self) -> Self {
-        fn thin<T: Copy>(values: &[T], rows: usize) -> Vec<T> {
-            let rows_kept = values.chunks((values.len() / rows.max(1)).max(1));
-            rows_kept
-                .step_by(rows / MOST_ROWS + 1)
-                .flatten()
-                .copied()
-                .collect()
-        }
-        let rows = self.labels.len();
-        Self {
-            labels: thin(&self.labels, rows),
-            weights: thin(&self.weights, rows),
-            scores: thin(&self.scores, rows),
-            signals: thin(&self.signals, rows),
-        }
-    }
+/// Evenly spaced rows, up to [`MOST_ROWS`], of `values` that hold `rows`.
+fn thin<T: Copy>(values: &[T], rows: usize) -> Vec<T> {
+    let all = values.chunks((values.len() / rows.max(1)).max(1));
+    Vec::from_iter(all.step_by(rows / MOST_ROWS + 1).flatten().copied())
 }
 
 pub(crate) struct Mixer {
@@ -85,12 +55,18 @@ impl Mixer {
 
     /// Gives each member's share, and the mix of their weighted sum.
     pub fn fit(&self, evidence: Evidence) -> Result<(Vec<f32>, Mix)> {
-        let mut evidence = evidence.thinned();
+        let rows = evidence.labels.len();
+        let mut evidence = Evidence {
+            labels: thin(&evidence.labels, rows),
+            row_weights: thin(&evidence.row_weights, rows),
+            scores: thin(&evidence.scores, rows),
+            signals: thin(&evidence.signals, rows),
+        };
         let spreads = self.standardise(&mut evidence.scores);
         let (pull, factor) = [(LOOSE, 1.0), (FIRM, OWN_FACTOR)][usize::from(self.trusts_start)];
         let fading = 1.0 / (1.0 + (evidence.labels.len() as f32 / HALF_BALANCED_ROWS).powi(2));
         let balance = f32::from(self.balanced).max(fading * f32::from(self.trusts_start));
-        let rows = || evidence.labels.iter().zip(&evidence.weights);
+        let rows = || evidence.labels.iter().zip(&evidence.row_weights);
         let mut sizes = vec![0.0; self.classes];
         rows().for_each(|(&label, &weight)| sizes[label as usize] += f64::from(weight));
         let of_class = ClassWeights::Balanced
@@ -99,18 +75,13 @@ impl Mixer {
             .flatten();
         let of_class = Vec::from_iter(of_class.map(|weight| (weight as f32).powf(balance)));
         let row_weights = rows().map(|(&label, weight)| of_class[label as usize] * weight);
+        evidence.row_weights = row_weights.collect();
         let start = Coefficients {
             factors: vec![factor / self.members as f32; self.members],
             bias: vec![0.0; self.classes],
             weights: self.start.clone(),
         };
-        let evidence = mashair_classical::Evidence {
-            labels: &evidence.labels,
-            row_weights: &Vec::from_iter(row_weights),
-            scores: &evidence.scores,
-            signals: &evidence.signals,
-        };
-        let fitted = start.refit(evidence, pull)?;
+        let fitted = start.refit(&evidence, pull)?;
         let factors = || fitted.factors.iter().zip(&spreads).map(|(f, s)| f / s);
         let scale: f32 = factors().sum();
         let shares = factors().map(|factor| factor / scale).collect();

@@ -2,7 +2,8 @@
 
 mod mixer;
 
-pub(crate) use mixer::{Evidence, MOST_ROWS, Mixer};
+pub(crate) use mashair_classical::Evidence;
+pub(crate) use mixer::{MOST_ROWS, Mixer};
 use serde::{Deserialize, Serialize};
 
 /// Turns a model's scores, and signals from outside it, into log-probabilities.

@@ -257,18 +257,22 @@ impl OneTopic<'_> {
             weights: vec![0.0, KEYWORD],
         };
         let evidence = Evidence {
-            labels: &labels,
-            row_weights: &vec![1.0; labels.len()],
-            scores: &scores,
-            signals: &signals,
+            row_weights: vec![1.0; labels.len()],
+            labels,
+            scores,
+            signals,
         };
-        let mix = start.refit(evidence, PULL)?;
+        let mix = start.refit(&evidence, PULL)?;
         let mut rule = TopicRule {
             bias: mix.bias[1] - mix.bias[0],
             keyword: mix.weights[1] - mix.weights[0],
             ..TopicRule::default()
         };
-        let rows = scores.chunks(2 * members).zip(&signals).zip(&labels);
+        let rows = evidence
+            .scores
+            .chunks(2 * members)
+            .zip(&evidence.signals)
+            .zip(&evidence.labels);
         let held_out = Vec::from_iter(rows.map(|((scores, hit), &label)| {
             let own = scores
                 .chunks(2)

@@ -27,13 +27,13 @@ use arabic_text::Tokens;
 pub use arabic_text::personal::Kind as PersonalData;
 use arabic_text::personal::{self, Piece};
 use mashair_core::Interner;
+use mashair_core::sample::draw;
 use mashair_corpus::{Format, RowWriter, Table};
 pub use options::CleanOptions;
 use rayon::prelude::*;
 pub use summary::{CleanSummary, DropRule};
 
 use crate::groups::{self, By, Group};
-use crate::sample::draw;
 use crate::{CHUNK_ROWS, Error, Result, columns};
 use companies::Companies;
 use filters::Filters;

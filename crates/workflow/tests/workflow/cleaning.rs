@@ -1,6 +1,5 @@
 use mashair_corpus::{Corpus, Table};
 use mashair_workflow::Error;
-use mashair_workflow::choose::{sample, sample_each_label};
 use mashair_workflow::clean::{CleanOptions, DropRule, PersonalData, clean};
 
 use crate::{awkward_text, table};
@@ -192,19 +191,6 @@ fn every_row_is_accounted_for() {
         );
         assert_eq!(cleaned.table().unwrap().len(), summary.kept);
     }
-}
-
-#[test]
-fn a_sample_keeps_or_evens_the_shares_of_the_labels() {
-    let label = |row: usize| if row < 80 { "neg" } else { "pos" };
-    let corpus = Corpus::from_pairs((0..100).map(|row| (row.to_string(), label(row))));
-    assert_eq!(sample(&corpus, 10, 1).class_counts(), [8, 2]);
-    assert_eq!(sample_each_label(&corpus, 30, 1).class_counts(), [30, 20]);
-    assert!(
-        sample(&corpus, 10, 1)
-            .texts()
-            .ne(sample(&corpus, 10, 2).texts())
-    );
 }
 
 #[test]

@@ -3,28 +3,9 @@
 use std::cmp::Reverse;
 
 use fastrand::Rng;
-use mashair_corpus::Corpus;
-
-/// A random `rows` of the rows of `corpus`, in their order and with each label's share kept.
-pub fn sample(corpus: &Corpus, rows: usize, seed: u64) -> Corpus {
-    corpus.subset(&drawn(by_label(corpus), Some(rows), None, seed))
-}
-
-/// Up to `rows` random rows of each label of `corpus`, in their order.
-pub fn sample_each_label(corpus: &Corpus, rows: usize, seed: u64) -> Corpus {
-    corpus.subset(&drawn(by_label(corpus), None, Some(rows), seed))
-}
-
-fn by_label(corpus: &Corpus) -> Vec<Vec<usize>> {
-    let mut groups = vec![Vec::new(); corpus.classes().len()];
-    for (row, &label) in corpus.labels().iter().enumerate() {
-        groups[label as usize].push(row);
-    }
-    groups
-}
 
 /// The rows that [`draw`] leaves, in order.
-pub(crate) fn drawn(
+pub fn drawn(
     mut groups: Vec<Vec<usize>>,
     in_all: Option<usize>,
     of_each: Option<usize>,
@@ -36,8 +17,8 @@ pub(crate) fn drawn(
     rows
 }
 
-/// Leaves a simple random sample of each group's rows.
-pub(crate) fn draw(
+/// Leaves a simple random sample of each group's rows: at most `of_each`, and `in_all` in proportion.
+pub fn draw(
     groups: Vec<&mut Vec<usize>>,
     in_all: Option<usize>,
     of_each: Option<usize>,
