@@ -44,7 +44,9 @@ fn check(data: &[u8]) {
     let original = mashair_fuzz::in_repository("crates/encoder/tests/recorded").join(family);
     let folder = tempfile::tempdir().unwrap();
     for file in fs::read_dir(&original).unwrap().flatten() {
-        fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+        // `fs::copy` fails when libFuzzer's timer interrupts it.
+        let bytes = fs::read(file.path()).unwrap();
+        fs::write(folder.path().join(file.file_name()), bytes).unwrap();
     }
     let rezipped = data
         .starts_with(b"\x80")
