@@ -14,11 +14,20 @@ const MOST_CHANGED: usize = 2;
 /// How many it must share. Shorter texts differ in meaning when they differ in a word.
 const FEWEST_SHARED: usize = 3;
 /// Near-copies share three of their first five words, so each such triple is a key.
-const PREFIX: usize = MOST_CHANGED + FEWEST_SHARED;
-/// How many triples those five have.
-const KEYS: usize = PREFIX * (PREFIX - 1) * (PREFIX - 2) / 6;
+const TRIPLES: [[usize; FEWEST_SHARED]; 10] = [
+    [0, 1, 2],
+    [0, 1, 3],
+    [0, 2, 3],
+    [1, 2, 3],
+    [0, 1, 4],
+    [0, 2, 4],
+    [1, 2, 4],
+    [0, 3, 4],
+    [1, 3, 4],
+    [2, 3, 4],
+];
 /// How many texts under one key are compared. It bounds the work on texts of only common words.
-const MOST_COMPARED: usize = 32;
+const MOST_COMPARED: u32 = 32;
 
 /// The smallest hashes of a text's distinct words, in order, and then zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,30 +59,31 @@ impl Sketch {
         }))
     }
 
-    fn words(&self) -> &[u16] {
-        &self.0[..self.0.iter().take_while(|&&word| word != 0).count()]
+    fn len(&self) -> usize {
+        self.0.iter().filter(|&&word| word != 0).count()
     }
 
     fn is_near(&self, other: &Self) -> bool {
-        let longer = self.words().len().max(other.words().len());
-        let shared = self
-            .words()
-            .iter()
-            .filter(|word| other.0.contains(word))
-            .count();
+        let longer = self.len().max(other.len());
+        let is_shared = |&&word: &&u16| (word != 0) & other.0.contains(&word);
+        let shared = self.0.iter().filter(is_shared).count();
         shared >= FEWEST_SHARED && shared + MOST_CHANGED >= longer && shared * 10 >= longer * 7
     }
 
     /// A bit for each word. Near sketches differ in few, which rules most others out unread.
     fn mask(&self) -> u32 {
-        let bits = self.words().iter().map(|word| 1 << (word % 32));
+        let bits = self
+            .0
+            .iter()
+            .map(|&word| u32::from(word != 0) << (word % 32));
         bits.fold(0, |mask, bit| mask | bit)
     }
 
-    fn keys(&self) -> impl Iterator<Item = [u16; FEWEST_SHARED]> {
-        let words = &self.words()[..self.words().len().min(PREFIX)];
-        let pairs = (0..words.len()).flat_map(|c| (0..c).map(move |b| (b, c)));
-        pairs.flat_map(move |(b, c)| (0..b).map(move |a| [words[a], words[b], words[c]]))
+    /// The slot of each of its keys, below the power of two `slots`.
+    fn slots(&self, slots: usize) -> impl Iterator<Item = usize> {
+        let keys = TRIPLES.iter().map(|triple| triple.map(|at| self.0[at]));
+        let hash = move |key| FixedState::default().hash_one(key) as usize & (slots - 1);
+        keys.take_while(|key| key[2] != 0).map(hash)
     }
 }
 
@@ -102,19 +112,24 @@ impl NearCopies {
 
     /// The number of a sketch here that shares all but two of its words, and 70% of them.
     pub fn find(&self, sketch: &Sketch) -> Option<u32> {
-        // The slots are fetched together, so that their cache misses overlap.
-        let (mut slots, mask) = ([const { 0..0 }; KEYS], sketch.mask());
-        for (slot, key) in slots.iter_mut().zip(sketch.keys()) {
-            *slot = self.slots[self.slot(key)].clone();
+        // Each step is taken for all keys before the next, so that their cache misses overlap.
+        let (mut lists, mask) = ([&[][..]; TRIPLES.len()], sketch.mask());
+        for (list, slot) in lists.iter_mut().zip(sketch.slots(self.slots.len())) {
+            let Range { start, end } = self.slots[slot];
+            *list =
+                &self.entries[start.max(end.saturating_sub(MOST_COMPARED)) as usize..end as usize];
         }
-        let is_near = |&&(other, number): &&(u32, u32)| {
-            are_few(mask & !other) & are_few(other & !mask)
-                && self.sketches[number as usize].is_near(sketch)
-        };
-        slots.into_iter().find_map(|slot| {
-            let entries = self.entries[slot.start as usize..slot.end as usize].iter();
-            Some(entries.rev().take(MOST_COMPARED).find(is_near)?.1)
-        })
+        let may_be_near =
+            |&(other, _): &(u32, u32)| are_few(mask & !other) & are_few(other & !mask);
+        let chances = lists.map(|list| {
+            list.iter()
+                .fold(false, |any, entry| any | may_be_near(entry))
+        });
+        let lists = lists.into_iter().zip(chances).filter(|&(_, chance)| chance);
+        let entries =
+            lists.flat_map(|(list, _)| list.iter().rev().filter(|entry| may_be_near(entry)));
+        let mut numbers = entries.map(|&(_, number)| number);
+        numbers.find(|&number| self.sketches[number as usize].is_near(sketch))
     }
 
     /// A group for each sketch, numbered by first appearance. A sketch joins a group only by being
@@ -134,10 +149,11 @@ impl NearCopies {
             entries: Vec::new(),
         };
         index.slots.resize(count, 0..0);
-        sketches.iter().flat_map(Sketch::keys).for_each(|key| {
-            let slot = index.slot(key);
-            index.slots[slot].end += 1;
-        });
+        for sketch in sketches {
+            sketch
+                .slots(count)
+                .for_each(|slot| index.slots[slot].end += 1);
+        }
         let mut size = 0;
         for slot in &mut index.slots {
             (*slot, size) = (size..size, size + slot.end);
@@ -146,15 +162,10 @@ impl NearCopies {
         index
     }
 
-    fn slot(&self, key: [u16; FEWEST_SHARED]) -> usize {
-        FixedState::default().hash_one(key) as usize & (self.slots.len() - 1)
-    }
-
     fn add(&mut self, sketch: &Sketch) -> u32 {
         let (number, mask) = (self.sketches.len() as u32, sketch.mask());
         self.sketches.push(*sketch);
-        for key in sketch.keys() {
-            let slot = self.slot(key);
+        for slot in sketch.slots(self.slots.len()) {
             self.entries[self.slots[slot].end as usize] = (mask, number);
             self.slots[slot].end += 1;
         }

@@ -10,6 +10,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// As [`printable`], but tabs and line feeds stay. The escapes are valid inside JSON strings.
+#[cfg(feature = "output")]
 pub(crate) fn printable_lines(text: &str) -> Cow<'_, str> {
     escape(text, |c| is_unsafe(c) && !matches!(c, '\t' | '\n'))
 }
