@@ -300,20 +300,32 @@ impl<'a> Pass<'a> {
 
     /// Removes a stop word, or stores a token with what remains to be done to it.
     #[inline(always)]
-    fn finish(&mut self, mut draft: Entry, roles: &Roles) {
-        let is_name = || (roles.names.iter()).any(|name| *name == self.source[draft.span.clone()]);
+    fn finish(&mut self, draft: Entry, roles: &Roles) {
+        // Changing `draft` in place and then copying it stalls the processor on every word.
+        let (mut word, kind, span) = (draft.text, draft.kind, draft.span);
+        let is_name = || (roles.names.iter()).any(|name| *name == self.source[span.clone()]);
         let is_stop_word = roles.stop && self.stages.remove_stop_words && !is_name();
-        draft.negated = self.stages.mark_negation && self.negate(&mut draft, roles, is_stop_word);
-        draft.stemmable = !roles.protected;
+        let negated =
+            self.stages.mark_negation && self.negate(&mut word, kind, roles, is_stop_word);
         if is_stop_word {
             self.position = self.position.wrapping_add(1);
         } else {
-            self.push(draft);
+            self.push(Entry {
+                stemmable: !roles.protected,
+                negated,
+                ..Entry::new(word, kind, span)
+            });
         }
     }
 
     /// Follows the scope of negation, and says whether this token lies in it.
-    fn negate(&mut self, draft: &mut Entry, roles: &Roles, is_stop_word: bool) -> bool {
+    fn negate(
+        &mut self,
+        word: &mut Range<usize>,
+        kind: TokenKind,
+        roles: &Roles,
+        is_stop_word: bool,
+    ) -> bool {
         let Analyzer {
             vocabulary,
             negation_scope,
@@ -323,14 +335,14 @@ impl<'a> Pass<'a> {
             self.negated_words = if roles.negator { *negation_scope } else { 0 };
             return false;
         }
-        if is_stop_word || !matches!(draft.kind, TokenKind::Word | TokenKind::HashtagWord) {
+        if is_stop_word || !matches!(kind, TokenKind::Word | TokenKind::HashtagWord) {
             return false;
         }
-        let word = &self.out.text[draft.text.clone()];
+        let text = &self.out.text[word.clone()];
         if let Some(inside) =
-            inside_circumfix(word, |word| vocabulary.roles(word).negation_lookalike)
+            inside_circumfix(text, |word| vocabulary.roles(word).negation_lookalike)
         {
-            draft.text = draft.text.start + inside.start..draft.text.start + inside.end;
+            *word = word.start + inside.start..word.start + inside.end;
             self.negated_words = *negation_scope;
         }
         let negated = self.negated_words > 0;

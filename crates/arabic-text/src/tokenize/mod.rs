@@ -40,9 +40,13 @@ pub(crate) enum Piece {
 }
 
 impl Piece {
+    #[inline]
     pub fn is_pause(self) -> bool {
+        const MARKS: [char; 13] = [
+            '.', ',', ';', ':', '!', '?', '…', '(', ')', '|', '،', '؛', '؟',
+        ];
         match self {
-            Self::Punctuation(mark) => ".,;:!?…()|،؛؟".contains(mark),
+            Self::Punctuation(mark) => MARKS.contains(&mark),
             other => other == Self::LineBreak,
         }
     }
