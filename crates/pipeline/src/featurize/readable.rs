@@ -28,6 +28,13 @@ fn has_foreign_letter(written: &str) -> bool {
     pairs.fold(false, |found, pair| found | is_foreign(pair))
 }
 
+/// Whether every letter is from ء to ي, by its two bytes.
+fn has_only_basic_letters(word: &str) -> bool {
+    let (pairs, odd) = word.as_bytes().as_chunks();
+    let is_basic = |&pair| (0xD8A1..=0xD98A).contains(&u16::from_be_bytes(pair));
+    odd.is_empty() && pairs.iter().all(is_basic)
+}
+
 fn unmarked<'a>(token: &Token<'a>) -> &'a str {
     token.text.strip_prefix(NEGATION_MARK).unwrap_or(token.text)
 }
@@ -56,22 +63,29 @@ impl Readable {
         // Counting the bytes that start a character is quicker, for a word, than `chars`.
         let letters =
             |word: &Token| unmarked(word).bytes().filter(|&b| b as i8 >= -0x40).count() as f32;
-        let needed = self.least * (BENEFIT_OF_DOUBT + words().map(|w| letters(&w)).sum::<f32>());
         // Arabic has far more forms than any model has seen, and the languages that share its
         // script give themselves away by their letters.
         let is_arabic = !has_foreign_letter(text);
-        let is_plain_arabic =
-            |word: &str| is_arabic && word.chars().all(|c| matches!(c, 'ء'..='ي'));
-        // Garbled bytes fall apart into single letters.
-        let words = || words().filter(|word| letters(word) > 1.0);
+        let is_plain_arabic = |word: &str| is_arabic && has_only_basic_letters(word);
+        let (mut all, mut plain) = (0.0, 0.0);
+        for word in words() {
+            let is_plain = is_plain_arabic(unmarked(&word));
+            let count = if is_plain {
+                (unmarked(&word).len() / 2) as f32
+            } else {
+                letters(&word)
+            };
+            all += count;
+            plain += if is_plain && count > 1.0 { count } else { 0.0 };
+        }
+        let needed = self.least * (BENEFIT_OF_DOUBT + all);
         // Most texts pass with every word taken as the rarest, and need no look-up.
-        let plain = words().filter(|word| is_plain_arabic(unmarked(word)));
-        if BENEFIT_OF_DOUBT + RAREST_WORD * plain.map(|word| letters(&word)).sum::<f32>() >= needed
-        {
+        if BENEFIT_OF_DOUBT + RAREST_WORD * plain >= needed {
             return true;
         }
         let mut known = BENEFIT_OF_DOUBT;
-        for word in words() {
+        // Garbled bytes fall apart into single letters.
+        for word in words().filter(|word| letters(word) > 1.0) {
             if known >= needed {
                 break;
             }
