@@ -194,16 +194,24 @@ struct Judged {
 
 impl Judged {
     fn new(table: Table, model: &Classifier, settings: &Labelling) -> Result<Self> {
-        let (mut predictions, as_json) = (model.predict_each_row(&table)?, settings.is_json());
+        let as_json = settings.is_json();
+        let with_cell = |mut prediction: Prediction| {
+            let why = prediction.take_explanation();
+            (
+                prediction,
+                why.map(|why| RichCell::of_explanation(&why, as_json)),
+            )
+        };
+        let rows = model.predict_each_row(&table, with_cell)?;
+        let (predictions, mut explanations): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
         let is_refused = |one: &&Prediction| one.error().is_some_and(Error::is_refusal);
         if let Some(refused) = predictions.iter().find(is_refused) {
             refused.clone().into_result()?;
         }
-        let (mut explanations, mut topics) = (Vec::new(), Vec::new());
-        if settings.explain {
-            let whys = predictions.par_iter_mut().map(Prediction::take_explanation);
-            explanations.par_extend(whys.map(|why| Some(RichCell::of_explanation(&why?, as_json))));
+        if !settings.explain {
+            explanations.clear();
         }
+        let mut topics = Vec::new();
         if let Some(finder) = &settings.topics {
             let found = finder.find_batch(&Vec::from_iter(table.cells(table.text_column()?)));
             topics.par_extend(

@@ -1,5 +1,6 @@
 //! Texts to predictions.
 
+use std::convert::identity;
 use std::sync::Arc;
 
 use mashair_core::best_class;
@@ -49,18 +50,27 @@ impl Classifier {
     /// Classifies every row of a table in parallel, with the other columns that the model uses.
     /// The first failure is an error.
     pub fn predict_table(&self, table: &Table) -> Result<Vec<Prediction>> {
-        without_failures(self.predict_each_row(table)?)
+        without_failures(self.predict_each_row(table, identity)?)
     }
 
     /// [`predict_table`](Self::predict_table), where a row that fails has [`Outcome::Failed`] and
-    /// the others keep their predictions.
-    pub fn predict_each_row(&self, table: &Table) -> Result<Vec<Prediction>> {
+    /// the others keep their predictions. Each goes through `finish` as its batch ends, so that a
+    /// whole table's explanations need not be held.
+    pub fn predict_each_row<T: Send>(
+        &self,
+        table: &Table,
+        finish: impl Fn(Prediction) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let (text, columns) = (table.text_column()?, locate(table, self.columns())?);
         let inputs = (0..table.len()).map(|row| {
             let cells = Cells::InTable(table, row, &columns);
             self.input(table.cell(row, text)).with_cells(cells)
         });
-        Ok(self.predict_inputs(&Vec::from_iter(inputs)))
+        let inputs = Vec::from_iter(inputs);
+        Ok(match self.second {
+            Some(_) => Vec::from_iter(self.predict_inputs(&inputs).into_iter().map(finish)),
+            None => self.own_predictions(&inputs, finish),
+        })
     }
 
     fn input<'a>(&self, text: &'a str) -> Input<'a> {
@@ -73,13 +83,13 @@ impl Classifier {
     pub(crate) fn predict_input(&self, input: Input) -> Prediction {
         let mut predictions = match self.second {
             Some(_) => self.for_stream().predict_inputs(&[input]),
-            None => self.own_predictions(&[input]),
+            None => self.own_predictions(&[input], identity),
         };
         predictions.swap_remove(0)
     }
 
     pub(crate) fn predict_inputs(&self, inputs: &[Input]) -> Vec<Prediction> {
-        let mut predictions = self.own_predictions(inputs);
+        let mut predictions = self.own_predictions(inputs, identity);
         if let Some(opinion) = &self.second
             && let Err(cause) = self.refer(opinion, inputs, &mut predictions)
         {
@@ -92,9 +102,15 @@ impl Classifier {
         predictions
     }
 
-    fn own_predictions(&self, inputs: &[Input]) -> Vec<Prediction> {
+    fn own_predictions<T: Send>(
+        &self,
+        inputs: &[Input],
+        finish: impl Fn(Prediction) -> T + Sync,
+    ) -> Vec<T> {
+        let finish = |predictions: Vec<_>| Vec::from_iter(predictions.into_iter().map(&finish));
         if !(0.0..=1.0).contains(&self.unsure_below) {
-            return vec![self.failed(Error::Threshold(self.unsure_below).into()); inputs.len()];
+            let failed = self.failed(Error::Threshold(self.unsure_below).into());
+            return finish(vec![failed; inputs.len()]);
         }
         let answer = |batch: &[Input]| {
             let excluded = &self.excluded;
@@ -104,7 +120,9 @@ impl Classifier {
             Vec::from_iter(decided.map(|one| one.unwrap_or_else(|cause| self.failed(cause))))
         };
         let size = self.parts.backend.batch_size();
-        in_batches(inputs, size, |batch| self.under_watch(batch, answer))
+        in_batches(inputs, size, |batch| {
+            finish(self.under_watch(batch, answer))
+        })
     }
 
     fn bare(&self, best: usize, outcome: Outcome) -> Prediction {
