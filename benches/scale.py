@@ -64,7 +64,11 @@ def measure(program: str, arguments: str, folder: str) -> str:
     done = subprocess.run(
         command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
     )
-    return f"{time.perf_counter() - start:.2f} s, {int(done.stderr.split()[-1]) // 1024} MB"
+    seconds = time.perf_counter() - start
+    # A command may read the file that it is about to replace.
+    for output in Path(folder).glob("out.*"):
+        output.unlink()
+    return f"{seconds:.2f} s, {int(done.stderr.split()[-1]) // 1024} MB"
 
 
 def main(program: str) -> None:
