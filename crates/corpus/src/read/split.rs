@@ -79,7 +79,7 @@ impl Splitter {
                     split.stray_opening |= opens;
                     let end = self.plain_end(bytes, start, &mut split);
                     let mut cell = &text[start..end];
-                    if bytes.get(end).is_none_or(|&byte| byte == self.line_end) {
+                    if bytes.get(end).is_none_or(|&byte| self.ends_line(byte)) {
                         cell = cell.trim_end_matches('\r');
                     }
                     if self.padded && start > 0 {
@@ -93,7 +93,7 @@ impl Splitter {
                 [] if !view.is_last => return None,
                 [] => end,
                 [b'\r', b'\n', ..] if self.line_end == b'\r' => end + 2,
-                [byte, ..] if byte == self.line_end => end + 1,
+                [byte, ..] if self.ends_line(byte) => end + 1,
                 _ => {
                     start = end + 1;
                     continue;
@@ -101,6 +101,11 @@ impl Splitter {
             };
             return Some(split);
         }
+    }
+
+    /// Rows that were added to a file of CR line ends may end in LF.
+    fn ends_line(&self, byte: u8) -> bool {
+        byte == self.line_end || byte == b'\n'
     }
 
     fn restore<'a>(&self, cell: &'a str) -> (&'a str, Kind) {
@@ -122,7 +127,12 @@ impl Splitter {
     }
 
     fn plain_end(&self, bytes: &[u8], mut at: usize, split: &mut Split) -> usize {
-        while let Some(found) = memchr3(self.delimiter, self.line_end, b'"', &bytes[at..]) {
+        let is_mark = |&byte: &u8| byte == self.delimiter || byte == b'"' || self.ends_line(byte);
+        let find = |rest: &[u8]| match self.line_end {
+            b'\n' => memchr3(self.delimiter, b'\n', b'"', rest),
+            _ => rest.iter().position(is_mark),
+        };
+        while let Some(found) = find(&bytes[at..]) {
             if bytes[at + found] != b'"' {
                 return at + found;
             }
@@ -135,7 +145,7 @@ impl Splitter {
     /// `quote` and the end of the cell whose content begins at `start`, if that quote closes it.
     fn closing(&self, bytes: &[u8], start: usize, quote: usize) -> Option<(usize, usize)> {
         let end = self.skip_spaces(bytes, quote + 1);
-        let is_end = |&byte: &u8| byte == self.delimiter || byte == self.line_end;
+        let is_end = |&byte: &u8| byte == self.delimiter || self.ends_line(byte);
         let closes = bytes.get(end).is_none_or(is_end);
         let holds = |byte| memchr(byte, &bytes[start..quote]).is_some();
         let allowed = self.enclose == Enclose::Any || !holds(self.line_end);

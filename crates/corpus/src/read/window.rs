@@ -115,9 +115,9 @@ impl Window {
             return Err(Error::NotText { place });
         }
         let count = |end| text.matches(end).count();
-        let has_bare_return = text.lines().next().is_some_and(|line| line.contains('\r'));
-        // One stray return in the first text of a long file is not a line end.
-        if has_bare_return && count("\r") > count("\n") + count("\r\n") {
+        let returns = text.lines().next().unwrap_or("").matches('\r').count();
+        // A few returns in the first text of a long file are strays, and not line ends.
+        if returns > 10 || returns > 0 && count("\r") > count("\n") + count("\r\n") {
             window.line_end = b'\r';
         }
         Ok(window)
@@ -167,7 +167,7 @@ impl Window {
     pub(super) fn next_line(&mut self) -> Result<Option<(u64, &str)>> {
         self.advance(0)?;
         let view = self.view();
-        let length = match memchr::memchr(self.line_end, view.text.as_bytes()) {
+        let length = match memchr::memchr2(self.line_end, b'\n', view.text.as_bytes()) {
             Some(end) => end + 1,
             None if view.is_open || view.text.is_empty() => return Ok(None),
             None if view.is_last => view.text.len(),

@@ -224,6 +224,22 @@ fn input_past_a_limit_is_refused() {
 }
 
 #[test]
+fn rows_added_to_a_file_of_cr_line_ends_stay_rows() {
+    for (before, after) in [(3, 1), (5, 50)] {
+        for (name, body) in [
+            ("a.csv", BODY.to_owned()),
+            ("a.csv", BODY.replace("pos", "\"pos\"")),
+            ("a.txt", BODY.replace(",pos", "").replace(",neg", "")),
+        ] {
+            let file = body.replace('\n', "\r").repeat(before) + &body.repeat(after);
+            let read = table(name, &file);
+            let texts = Vec::from_iter(read.cells(0));
+            assert_eq!(texts, PAIRS.map(|pair| pair.0).repeat(before + after));
+        }
+    }
+}
+
+#[test]
 fn random_bytes_never_panic_or_give_uneven_rows() {
     const PIECES: [&str; 22] = [
         "\"",
