@@ -10,6 +10,7 @@ use mashair_core::no_progress;
 use mashair_core::progress::{report, step};
 use mashair_corpus::Corpus;
 use mashair_eval::Split;
+use rayon::prelude::*;
 pub(crate) use shared::Shared;
 pub use trial::Mistake;
 pub(crate) use trial::{FoldOutcome, TestRows, Trial};
@@ -36,7 +37,7 @@ impl Recipe {
         let mut parts = fit(&shared, &rows, &step(progress, 0.1..1.0))?;
         parts.notes.extend(shared.analyses.notes());
         parts.sketches.clone_from(&shared.sketches);
-        parts.sketches.sort_unstable();
+        parts.sketches.par_sort_unstable();
         parts.sketches.dedup();
         Ok(parts.into())
     }

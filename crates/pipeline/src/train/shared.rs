@@ -48,15 +48,14 @@ impl<'a> Shared<'a> {
         let changes = distinct(changes.map(|recipe| &recipe.add_lexicon), PartialEq::eq);
         let score = |changes| BuiltinScores::new(changes, corpus);
         let tokenised = Tokenised::new(corpus, &recipes)?;
-        // Counting terms and grouping near-copies each keep only one thread busy.
-        let (analyses, (copies, fingerprints, sketches, builtins)) = rayon::join(
-            || Analyses::new(corpus, &recipes, tokenised),
+        let (fingerprints, sketches) = corpus.fingerprints_and_sketches();
+        // Grouping near-copies and counting terms each keep only one thread busy.
+        let ((copies, builtins), analyses) = rayon::join(
             || {
                 let builtins: Result<_> = changes.into_iter().map(score).collect();
-                let (fingerprints, sketches) = corpus.fingerprints_and_sketches();
-                let copies = near_copy_groups(&fingerprints, &sketches);
-                (copies, fingerprints, sketches, builtins)
+                (near_copy_groups(&fingerprints, &sketches), builtins)
             },
+            || Analyses::new(corpus, &recipes, tokenised),
         );
         Ok(Self {
             corpus,
