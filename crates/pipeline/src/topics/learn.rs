@@ -232,7 +232,7 @@ impl OneTopic<'_> {
     }
 
     fn fit(&self, groups: &[u32]) -> Result<FittedTopic> {
-        let (mut labels, mut scores, mut signals) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut evidence, mut scores) = (Evidence::default(), Vec::new());
         for fold in 0..FOLDS {
             let (test, train): (Vec<_>, Vec<_>) =
                 (0..groups.len()).partition(|&row| groups[row] % FOLDS == fold);
@@ -241,13 +241,13 @@ impl OneTopic<'_> {
                 .into_iter()
                 .filter_map(|row| Some((row, self.matrix.outer_view(row)?)));
             for (row, vector) in vectors.filter(|_| !models.is_empty()) {
-                labels.push(self.labels[row]);
-                signals.push(self.hits[row]);
+                scores.clear();
                 for model in &models {
                     let mut pair = [0.0; 2];
                     model.scores(vector.indices(), vector.data(), &mut pair);
                     scores.extend([0.0, pair[1] - pair[0]]);
                 }
+                evidence.push((self.labels[row], 1.0), &scores, &[&[self.hits[row]]]);
             }
         }
         let members = self.learners.len();
@@ -255,12 +255,6 @@ impl OneTopic<'_> {
             factors: vec![1.0 / members as f32; members],
             bias: vec![0.0; 2],
             weights: vec![0.0, KEYWORD],
-        };
-        let evidence = Evidence {
-            row_weights: vec![1.0; labels.len()],
-            labels,
-            scores,
-            signals,
         };
         let mix = start.refit(&evidence, PULL)?;
         let mut rule = TopicRule {
