@@ -83,9 +83,7 @@ pub fn check_file(file: &[u8], options: &ReadOptions) {
     let mut plain = ReadOptions::default();
     (plain.format, plain.delimiter) = (Some(Format::Csv), Some(','));
     (plain.header, plain.quotes) = (Some(true), Quotes::Strict);
-    // A header with more returns than the file has lines passes for rows that end in returns.
-    if !table.columns().concat().contains('\r')
-        && let (csv, false) = write(Format::Csv)
+    if let (csv, false) = write(Format::Csv)
         && let Ok(again) = read(csv.into(), &plain)
         && again.notes().is_empty()
     {
